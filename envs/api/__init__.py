@@ -1,0 +1,1 @@
+"""The adapters, shared by all games: each presents the compiled rules through one API."""

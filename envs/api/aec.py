@@ -1,0 +1,118 @@
+"""PettingZoo's turn-based API."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from pokerzoo.envs.api.position import Position, as_action
+from pokerzoo.envs.api.tables import OnIllegal, illegal_message
+from pokerzoo.envs.checks import unknown_name
+from pokerzoo.envs.game import GameSpec
+from pokerzoo.envs.jit import Array
+from pokerzoo.envs.table import stand_in_action
+
+
+class CardGameEnv(AECEnv):  # type: ignore[misc]
+    """A game of pokerzoo as an AEC environment.
+
+    Observation: `{"observation": float32[D], "action_mask": int8[A]}`, valid for any seat at any
+        time. The mask is all zero off turn.
+    Action: an integer that the mask allows. Any other raises `ValueError` and changes nothing,
+        or with `on_illegal="random"` becomes a random legal one and sets `info["illegal"]`.
+    Reward: points or chips, paid to all seats by the move that ends a hand. They sum to zero.
+    Termination: all seats together, when the episode ends. Nothing is truncated.
+    """
+
+    def __init__(
+        self, game_spec: GameSpec, render_mode: str | None = None, on_illegal: str = "raise"
+    ):
+        super().__init__()
+        self.game_spec = game_spec
+        self.metadata = {"name": game_spec.game.id, "render_modes": [], "is_parallelizable": False}
+        self.render_mode = render_mode
+        self._on_illegal = OnIllegal(on_illegal)
+        self._position: Position | None = None
+        self._seats = {f"player_{seat}": seat for seat in range(game_spec.num_players)}
+        self.possible_agents = list(self._seats)
+        self.action_spaces = {agent: game_spec.action_space for agent in self._seats}
+        self.observation_spaces = {agent: _masked_space(game_spec) for agent in self._seats}
+        self.state_space = game_spec.state_space
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "spaces.Discrete[Any]":
+        return self.action_spaces[agent]
+
+    @property
+    def position(self) -> Position:
+        """The game in progress. Search from a `copy()` or a `redeal()` of it."""
+        if self._position is None:
+            raise RuntimeError("call reset() first")
+        return self._position
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """`options` may fix the `"deck"` and the `"dealer"` of the first hand."""
+        options = options or {}
+        deck, dealer = options.get("deck"), options.get("dealer")
+        if seed is not None or self._position is None:
+            self._position = Position(self.game_spec, seed, deck, dealer)
+        else:
+            self._position.restart(deck, dealer)
+        self.agents = self.possible_agents.copy()
+        self.agent_selection = self.agents[self._position.player]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {"illegal": 0} for agent in self.agents}
+
+    def step(self, action: Any) -> None:
+        position = self.position
+        if position.done:
+            if not self.agents:
+                raise RuntimeError("the episode is over: call reset()")
+            self._was_dead_step(action)
+            return
+        agent, action = self.agent_selection, as_action(action)
+        illegal = not position.is_legal(action)
+        if illegal:
+            self._on_illegal.report(illegal_message(self.game_spec, position.table, action))
+            action = stand_in_action(position.table)
+        rewards = position.step(action)
+
+        self.infos[agent] = {"illegal": int(illegal)}
+        self.rewards = dict(zip(self.agents, rewards, strict=True))
+        self._cumulative_rewards[agent] = 0.0
+        if any(rewards):
+            self._accumulate_rewards()
+        if position.done:
+            self.terminations = dict.fromkeys(self.agents, True)
+        self.agent_selection = self.agents[position.player]
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        return self.position.observe(self._seat(agent))
+
+    def history(self, agent: str) -> tuple[Hashable, ...]:
+        """All that this seat has seen in the episode, in order; see `Position.history`."""
+        return self.position.history(self._seat(agent))
+
+    def state(self) -> Array:
+        """For centralised critics: seat 0's raw observation with no card hidden, then the deck."""
+        return self.position.state()
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _seat(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise ValueError(unknown_name("agent", agent, self._seats))
+        return self._seats[agent]
+
+
+def _masked_space(spec: GameSpec) -> spaces.Dict:
+    mask = spaces.Box(0, 1, (spec.num_actions,), np.int8)
+    return spaces.Dict({"observation": spec.observation_space, "action_mask": mask})

@@ -1,0 +1,110 @@
+"""Many tables, stepped together."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pokerzoo.envs.api.tables import Outcome, Tables, states_of
+from pokerzoo.envs.checks import MAX_SEED, integer_array, whole_number, whole_numbers
+from pokerzoo.envs.game import GameSpec
+from pokerzoo.envs.jit import Array
+from pokerzoo.envs.poker.cards import Cards, parse_deck
+from pokerzoo.envs.table import NOBODY
+
+
+class Step(NamedTuple):
+    """The arrays are the caller's to keep: no later step changes them."""
+
+    observation: Array  # float32 [B, D], for whoever moves next
+    action_mask: Array  # int8 [B, A]
+    player: Array  # int64 [B]: who moves next
+    actor: Array  # int64 [B]: who just moved, or -1
+    rewards: Array  # float32 [B, players], paid by that move
+    hand_done: Array  # bool [B]: that move ended a hand
+    done: Array  # bool [B]: it ended the episode too, and the table has restarted
+    illegal: Array  # bool [B]: it stood in for an illegal one (on_illegal="random")
+
+
+class Observation(NamedTuple):
+    observation: Array
+    action_mask: Array
+
+
+class BatchEnv:
+    """`num_envs` tables of one game. What a table is dealt depends only on its seed and number."""
+
+    def __init__(
+        self,
+        game_spec: GameSpec,
+        num_envs: int = 1,
+        seed: int | None = None,
+        on_illegal: str = "raise",
+        num_threads: int = 1,
+    ):
+        self._tables = Tables(game_spec, num_envs, on_illegal, num_threads)
+        self._tables.seed_all(seed)
+        self._started = False
+        self.game_spec = game_spec
+        self.num_envs = len(self._tables.rows)
+        self.num_players = game_spec.num_players
+        self.single_observation_space = game_spec.observation_space
+        self.single_action_space = game_spec.action_space
+        self.single_state_space = game_spec.state_space
+
+    def reset(
+        self,
+        seeds: Sequence[int] | Array | None = None,
+        decks: Sequence[Cards] | Array | None = None,
+        dealers: Sequence[int] | Array | None = None,
+    ) -> Step:
+        """Start an episode at every table. Each argument has one entry a table.
+
+        A table given `seeds[i]` plays as an AEC environment reset with that seed. `decks` and
+        `dealers` hold for the first hand.
+        """
+        tables, count = self._tables, self.num_envs
+        if decks is not None:
+            decks = np.array([parse_deck(deck) for deck in self._one_each("decks", decks)])
+        if dealers is not None:
+            dealers = whole_numbers("dealers", dealers, count, 0, self.num_players - 1)
+        if seeds is not None:
+            seeds = [whole_number("a seed", s, 0, MAX_SEED) for s in self._one_each("seeds", seeds)]
+            tables.seed(np.array(seeds, np.uint64), np.zeros(count, np.int64))
+        tables.restart(tables.rows, decks, dealers)
+        self._started = True
+        return self._report(tables.play(tables.rows, np.full(count, NOBODY)), np.zeros(count, bool))
+
+    def step(self, actions: Sequence[int] | Array) -> Step:
+        """Make one move at each table; -1 leaves a table alone. On an error no table changes."""
+        tables = self._running()
+        actions, illegal = tables.screen(
+            tables.rows, integer_array("actions", actions, self.num_envs)
+        )
+        return self._report(tables.play(tables.rows, actions), illegal)
+
+    def observe(self, seats: int | Sequence[int] | Array) -> Observation:
+        """What one seat, or a given seat at each table, sees. A mask is all zero off turn."""
+        tables = self._running()
+        seats = np.full(self.num_envs, seats) if np.ndim(seats) == 0 else seats
+        seats = whole_numbers("seats", seats, self.num_envs, 0, self.num_players - 1)
+        return Observation(*tables.observe(tables.rows, seats))
+
+    def state(self) -> Array:
+        """For centralised critics: seat 0's raw observation with no card hidden, then the deck."""
+        return states_of(self.game_spec, self._running().array)
+
+    def _report(self, outcome: Outcome, illegal: Array) -> Step:
+        observation, mask = self._tables.observe(self._tables.rows)
+        actor, player, rewards, hand_done, done = outcome
+        return Step(observation, mask, player, actor, rewards, hand_done, done, illegal)
+
+    def _running(self) -> Tables:
+        if not self._started:
+            raise RuntimeError("call reset() first")
+        return self._tables
+
+    def _one_each(self, name: str, values: Any) -> Any:
+        if not hasattr(values, "__len__") or len(values) != self.num_envs:
+            raise ValueError(f"{name} must have one entry for each of the {self.num_envs} tables")
+        return values

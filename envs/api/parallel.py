@@ -1,0 +1,81 @@
+"""PettingZoo's simultaneous API, for libraries that know no other."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from pettingzoo import ParallelEnv
+
+from pokerzoo.envs.api.aec import CardGameEnv
+from pokerzoo.envs.jit import Array
+
+WAIT = 0
+ByAgent = dict[str, Any]
+
+
+class ParallelCardGameEnv(ParallelEnv):  # type: ignore[misc]
+    """Each step is one move of the AEC game.
+
+    A seat that is off turn has action 0 as its one legal action, and what it plays is ignored.
+    `info["to_move"]` is 1 for the seat whose action counts.
+    """
+
+    def __init__(self, aec_env: CardGameEnv):
+        self._aec = aec_env
+        self.game_spec = aec_env.game_spec
+        self.metadata = aec_env.metadata
+        self.render_mode = aec_env.render_mode
+        self.possible_agents = aec_env.possible_agents
+        self.observation_spaces = aec_env.observation_spaces
+        self.action_spaces = aec_env.action_spaces
+        self.state_space = aec_env.state_space
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        self._aec.reset(seed, options)
+        self.agents = self.possible_agents.copy()
+        return self._observations(), self._infos(mover=None)
+
+    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        aec = self._aec
+        if aec.position.done:
+            raise RuntimeError("the episode is over: call reset()")
+        mover = aec.agent_selection
+        if mover not in actions:
+            raise ValueError(f"it is {mover}'s turn, but there is no action for {mover}")
+        aec.step(actions[mover])
+        if aec.position.done:
+            self.agents = []
+        results = dict(aec.rewards), dict(aec.terminations), dict(aec.truncations)
+        return self._observations(), *results, self._infos(mover)
+
+    def history(self, agent: str) -> tuple[Hashable, ...]:
+        return self._aec.history(agent)
+
+    def state(self) -> Array:
+        return self._aec.state()
+
+    def render(self) -> Any:
+        return self._aec.render()
+
+    def _observations(self) -> ByAgent:
+        observations = {agent: self._aec.observe(agent) for agent in self.possible_agents}
+        for observation in observations.values():
+            if not observation["action_mask"].any():
+                observation["action_mask"][WAIT] = 1
+        return observations
+
+    def _infos(self, mover: str | None) -> ByAgent:
+        return {
+            agent: {
+                "illegal": self._aec.infos[agent]["illegal"] if agent == mover else 0,
+                "to_move": int(agent == self._aec.agent_selection and bool(self.agents)),
+            }
+            for agent in self.possible_agents
+        }

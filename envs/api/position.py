@@ -1,0 +1,196 @@
+"""One table that remembers its past: the position that search code copies and steps."""
+
+import copy
+import operator
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pokerzoo.envs.api.tables import (
+    ANY_DEALERS,
+    ANY_DECKS,
+    Outcome,
+    Tables,
+    checked_seed,
+    illegal_message,
+    states_of,
+)
+from pokerzoo.envs.bits import bit_indices
+from pokerzoo.envs.checks import shown, whole_number
+from pokerzoo.envs.game import GameSpec
+from pokerzoo.envs.jit import Array, Record
+from pokerzoo.envs.poker.cards import NUM_CARDS, Cards, card_name, parse_deck
+from pokerzoo.envs.table import NOBODY, places_seen
+
+_ROW = np.zeros(1, np.int64)
+_ONLY = {number: np.full(1, number) for number in range(64)}  # a seat or action, as a batch of one
+
+
+class Event(NamedTuple):
+    """A move, or with `action` -1 the deal, and what followed from it."""
+
+    seat: int  # the mover, or the dealer
+    action: int
+    drawn: int  # the seat that chance then picked, or -1
+    public: int  # the table's fields of these names, afterwards
+    private: list[int]
+
+
+class Hand(NamedTuple):
+    tables: Array  # of length 1
+    events: list[Event]
+
+
+class Position:
+    """An episode at one table. `player` is the seat to move, and `done` says that it is over.
+
+    >>> from pokerzoo.envs import game_spec
+    >>> position = Position(game_spec("israeli_poker"), seed=1)
+    >>> guess = position.redeal(position.player, seed=2)
+    >>> guess.step(guess.legal_actions()[0])
+    (0.0, 0.0)
+    >>> position.player, guess.player
+    (0, 1)
+    """
+
+    def __init__(
+        self,
+        game_spec: GameSpec,
+        seed: int | None = None,
+        deck: Cards | None = None,
+        dealer: int | None = None,
+    ):
+        self.game_spec = game_spec
+        tables = Tables(game_spec, 1)
+        tables.seed_all(seed)
+        self._tables = tables.array
+        self._make_buffers()
+        self.restart(deck, dealer)
+
+    def restart(self, deck: Cards | None = None, dealer: int | None = None) -> None:
+        """Start the next episode that the seed holds, if need be with another deck or dealer."""
+        decks = ANY_DECKS if deck is None else parse_deck(deck)[None]
+        dealers = ANY_DEALERS if dealer is None else _ONLY[self._checked_seat(dealer, "dealer")]
+        self._tables["episode_over"] = True
+        self._finished: tuple[Hand, ...] = ()
+        self.done = False
+        self._deal(decks, dealers)
+
+    def legal_actions(self) -> list[int]:
+        return bit_indices(self._legal)
+
+    def is_legal(self, action: int) -> bool:
+        return 0 <= action < 64 and self._legal >> action & 1 == 1
+
+    def step(self, action: int) -> tuple[float, ...]:
+        """Make a move and return each seat's reward. On an error nothing changes."""
+        action = as_action(action)
+        if self.done:
+            raise ValueError("the episode is over")
+        if not self.is_legal(action):
+            raise ValueError(illegal_message(self.game_spec, self.table, action))
+        outcome, seat = self._outcome, self.player
+        self.game_spec.game.loops.play(self._tables, _ROW, _ONLY[action], False, *outcome)
+        self._log(seat, action)
+        if outcome.hand_done[0]:
+            self.done = bool(outcome.done[0])
+            if not self.done:
+                self._finished += (Hand(self._tables.copy(), self._events),)
+                self._deal(ANY_DECKS, ANY_DEALERS)
+        return tuple(outcome.rewards[0].tolist())
+
+    def observe(self, seat: int) -> dict[str, Array]:
+        """As the AEC environment gives it."""
+        spec = self.game_spec
+        if type(seat) is not int or not 0 <= seat < spec.num_players:
+            seat = self._checked_seat(seat)
+        observation = np.empty((1, spec.observation_size), np.float32)
+        mask = np.empty((1, spec.num_actions), np.int8)
+        spec.game.loops.observe(self._tables, _ROW, _ONLY[seat], observation, mask)
+        if spec.features:
+            spec.game.loops.add_features(observation, self._scratch)
+        return {"observation": observation[0], "action_mask": mask[0]}
+
+    def state(self) -> Array:
+        return states_of(self.game_spec, self._tables)[0]  # type: ignore[no-any-return]
+
+    def history(self, seat: int) -> tuple[Hashable, ...]:
+        """All that `seat` has seen in this episode, in order, as tuples.
+
+        They are `("deal", dealer)`, `("card", place in the deck, card)`, `("move", seat, action)`,
+        `("draw", seat picked by chance)` and `("rewards", one for each seat)`.
+        """
+        seat = self._checked_seat(seat)
+        return tuple(entry for hand in self.hands for entry in _as_seen_by(seat, hand))
+
+    def copy(self) -> "Position":
+        twin = copy.copy(self)
+        twin._tables, twin._events = self._tables.copy(), self._events.copy()
+        twin._make_buffers()
+        return twin
+
+    def redeal(self, seat: int, seed: int | None = None) -> "Position":
+        """A copy in which all that `seat` cannot know of this hand and later ones is drawn anew."""
+        seat = self._checked_seat(seat)
+        random = np.random.default_rng(checked_seed(seed))
+        hidden = bit_indices(~places_seen(self.table, seat) & (2**NUM_CARDS - 1))
+        twin = self.copy()
+        twin.table.deck[hidden] = random.permutation(self.table.deck[hidden])
+        twin.table.key = random.integers(2**63)
+        return twin
+
+    @property
+    def table(self) -> Record:
+        """The engine's record, for drawing and for other adapters. It is not a public interface."""
+        return self._tables[0]
+
+    @property
+    def hands(self) -> tuple[Hand, ...]:
+        """The hands of this episode, the current one last. Not a public interface either."""
+        return (*self._finished, Hand(self._tables, self._events))
+
+    def _deal(self, decks: Array, dealers: Array) -> None:
+        self.game_spec.game.loops.deal(self._tables, _ROW, decks, dealers)
+        self._events: list[Event] = []
+        self._log(int(self.table.dealer), NOBODY)
+
+    def _log(self, seat: int, action: int) -> None:
+        tables = self._tables
+        self._legal: int = tables["legal"].item()
+        self.player: int = tables["player"].item()
+        drawn, public = tables["drawn"].item(), tables["public"].item()
+        self._events.append(Event(seat, action, drawn, public, tables["private"].tolist()[0]))
+
+    def _make_buffers(self) -> None:
+        self._outcome = Outcome.empty(1, self.game_spec.num_players)
+        self._scratch = np.zeros(1, self.game_spec.game.scratch_dtype)
+
+    def _checked_seat(self, seat: Any, name: str = "seat") -> int:
+        return whole_number(name, seat, 0, self.game_spec.num_players - 1)
+
+
+def as_action(action: Any) -> int:
+    if isinstance(action, np.ndarray) and action.shape == (1,):
+        action = action[0]
+    try:
+        if not isinstance(action, bool):
+            return operator.index(action)
+    except TypeError:
+        pass
+    raise ValueError(f"an action must be an integer, not {shown(action)}")
+
+
+def _as_seen_by(seat: int, hand: Hand) -> Iterator[Hashable]:
+    table, known = hand.tables[0], 0
+    deck = table.deck.tolist()
+    for event in hand.events:
+        yield ("deal", event.seat) if event.action == NOBODY else ("move", event.seat, event.action)
+        seen = event.public | event.private[seat]
+        for place in bit_indices(seen & ~known):
+            yield "card", place, card_name(deck[place])
+        known = seen
+        if event.drawn != NOBODY:
+            yield "draw", event.drawn
+    if table.hand_over:
+        yield "rewards", tuple(table.rewards[: table.num_players].tolist())

@@ -1,0 +1,73 @@
+"""Checks on values from outside. Kernels check nothing, so everything passes here first."""
+
+import difflib
+import numbers
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from pokerzoo.envs.jit import Array
+
+MAX_SEED = 2**64 - 1
+
+
+def shown(value: object) -> str:
+    """A value as an error message quotes it: on one line, and short."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    quoter = reprlib.Repr()
+    quoter.maxstring = 80
+    return " ".join(quoter.repr(value).splitlines())
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """`value` as an int; NumPy integers and floats such as 1e6 count, booleans do not."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high and value == int(value)):
+        raise ValueError(
+            f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}"
+        )
+    return int(value)
+
+
+def whole_numbers(name: str, values: Any, count: int, low: int, high: int) -> Array:
+    """`values` as a new array of `count` integers."""
+    array = integer_array(name, values, count)
+    outside = np.flatnonzero((array < low) | (array > high))
+    if len(outside):
+        whole_number(f"{name}[{outside[0]}]", array[outside[0]], low, high)
+    return array.astype(np.int64)
+
+
+def integer_array(name: str, values: Any, count: int) -> Array:
+    array = np.asarray(values)
+    if array.shape != (count,):
+        raise ValueError(f"{name} must have shape ({count},), one a table, not {array.shape}")
+    if array.dtype.kind not in "iu":
+        raise ValueError(f"{name} must be integers, not {array.dtype}")
+    return array
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {shown(value)}")
+    return bool(value)
+
+
+def one_of(what: str, value: Any, names: Iterable[str]) -> str:
+    """The name that `value` spells, in any case and with `-` for `_`."""
+    names = list(names)
+    spelling = value.strip().lower().replace("-", "_") if isinstance(value, str) else None
+    if spelling not in names:
+        raise ValueError(unknown_name(what, value, names))
+    return str(spelling)
+
+
+def unknown_name(what: str, value: object, names: Iterable[str]) -> str:
+    """The message for a name that is not among `names`, with the nearest that is."""
+    names = list(names)
+    nearest = difflib.get_close_matches(str(value)[:80].lower(), names, n=1)
+    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    return f"unknown {what} {shown(value)}: {hint}choose from {', '.join(names) or 'none'}"

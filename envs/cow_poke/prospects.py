@@ -1,0 +1,52 @@
+"""Rough judgements of Cow Poke hands and captures, for features and bots."""
+
+import numpy as np
+
+from pokerzoo.envs.bits import count_bits, lowest_bit
+from pokerzoo.envs.cow_poke.rules import up_cards_of
+from pokerzoo.envs.cow_poke.sowing import captured_cards
+from pokerzoo.envs.cow_poke.state import HOLE_CARDS, UP_CARDS
+from pokerzoo.envs.jit import Record, kernel
+from pokerzoo.envs.poker.cards import ALL_CARDS, as_set, longest_suit, ranks_held
+from pokerzoo.envs.poker.outlook import straight_length, strength
+from pokerzoo.envs.poker.ranking import value_of
+
+# What a draw of each length is worth, in categories. Players choose their cards, so a draw that
+# lacks one card usually gets it.
+_FLUSH_DRAW = np.array([0.0, 0.0, 0.1, 0.7, 3.5, 0.0])
+_STRAIGHT_DRAW = np.array([0.0, 0.0, 0.05, 0.3, 2.0, 0.0])
+
+
+@kernel
+def promise(cards: int) -> float:
+    """The `strength` of the cards, plus their draws if the hand is unfinished."""
+    made = strength(value_of(cards))
+    if count_bits(cards) >= HOLE_CARDS + UP_CARDS:
+        return made
+    flush = _FLUSH_DRAW[longest_suit(cards)[1]]
+    return float(made + flush + _STRAIGHT_DRAW[straight_length(ranks_held(cards, 1))])
+
+
+@kernel
+def capture_of(table: Record, sizes: int, pile: int) -> int:
+    """The card set that a capturing sowing takes."""
+    waiting, last = captured_cards(table, sizes, pile)
+    return as_set(waiting) | as_set(last)
+
+
+@kernel
+def best_promise(table: Record, sizes: int, capturing: int, cards: int) -> float:
+    """The most that one of the `capturing` piles makes of `cards`; 0 if there is none."""
+    best = 0.0
+    while capturing:
+        best = max(best, promise(cards | capture_of(table, sizes, lowest_bit(capturing))))
+        capturing &= capturing - 1
+    return best
+
+
+@kernel
+def unseen_cards(table: Record, known: int) -> int:
+    """The cards that are neither face up before a player nor among `known`."""
+    for seat in range(table.num_players):
+        known |= up_cards_of(table, seat)
+    return ALL_CARDS & ~known

@@ -1,0 +1,150 @@
+"""An observation declared once, as named blocks of one flat float32 vector."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from pokerzoo.envs.jit import Array, kernel, record_dtype
+from pokerzoo.envs.poker.cards import NUM_CARDS, as_set
+
+# Raw blocks hold whole numbers times a unit. Units are powers of two, so float32 loses nothing,
+# and they bring the values of an ordinary game near 1, as networks like them.
+CARD = 1 / 64
+SMALL = 1 / 8
+COUNT = 1 / 32
+CHIP = 1 / 256
+
+FACE_DOWN = NUM_CARDS  # stands for a card that the observer cannot see
+
+
+@kernel
+def card_code(card: int) -> float:
+    """Zero is kept for an empty place."""
+    return (int(card) + 1) * CARD
+
+
+@kernel
+def card_from_code(code: float) -> int:
+    """The card, FACE_DOWN, or -1 for an empty place."""
+    return int(code * (1 / CARD)) - 1
+
+
+@kernel
+def known_card(code: float) -> int:
+    """The card as a set, which is empty unless the observer can see it."""
+    card = card_from_code(code)
+    return as_set(card & 63) * (0 <= card < FACE_DOWN)
+
+
+@kernel
+def number_from(value: float, unit: float) -> int:
+    return int(value * (1 / unit))
+
+
+@dataclass(frozen=True)
+class Block:
+    """`low` and `high` bound the numbers before they are multiplied by `unit`."""
+
+    name: str
+    shape: tuple[int, ...]
+    meaning: str
+    high: float = 1
+    unit: float = 1
+    low: float = 0
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+def card_block(name: str, shape: tuple[int, ...], meaning: str) -> Block:
+    return Block(name, shape, meaning, high=FACE_DOWN + 1, unit=CARD)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The raw blocks, then the features of each slot, then the features of the whole table.
+
+    A slot is a column or a pile: what one of the first actions picks. It is the last axis of
+    every slot feature, so that a network can share weights across slots.
+    """
+
+    raw: tuple[Block, ...]
+    slot_features: tuple[Block, ...]
+    table_features: tuple[Block, ...]
+
+    def blocks(self, features: bool = True) -> tuple[Block, ...]:
+        return self.raw + self.slot_features + self.table_features if features else self.raw
+
+    @cached_property
+    def raw_size(self) -> int:
+        return sum(block.size for block in self.raw)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(block.size for block in self.blocks())
+
+    @cached_property
+    def num_slots(self) -> int:
+        return self.slot_features[0].shape[-1]
+
+    @cached_property
+    def table_features_start(self) -> int:
+        return self.size - sum(block.size for block in self.table_features)
+
+    @cached_property
+    def raw_dtype(self) -> np.dtype[Any]:
+        return _dtype(self.raw)
+
+    @cached_property
+    def features_dtype(self) -> np.dtype[Any]:
+        return _dtype(self.slot_features + self.table_features)
+
+    @cached_property
+    def offsets(self) -> dict[str, slice]:
+        ends = np.cumsum([block.size for block in self.blocks()]).tolist()
+        pairs = zip(self.blocks(), ends, strict=True)
+        return {block.name: slice(end - block.size, end) for block, end in pairs}
+
+    def space(self, features: bool = True) -> Box:
+        return space_of(self.blocks(features))
+
+    def decode(self, observation: Any) -> dict[str, Array]:
+        """The blocks of one observation or a batch, by name, with the units taken out."""
+        observation = np.asarray(observation)
+        width = observation.shape[-1] if observation.ndim else 0
+        if width not in (self.raw_size, self.size):
+            raise ValueError(
+                f"an observation has {self.size} numbers, or {self.raw_size} raw, not {width}"
+            )
+        return {
+            block.name: np.reshape(
+                observation[..., self.offsets[block.name]] / block.unit,
+                observation.shape[:-1] + block.shape,
+            )
+            for block in self.blocks(features=width == self.size)
+        }
+
+    def markdown(self) -> str:
+        """The table that the game's page shows."""
+        rows = ["| block | index | shape | unit | meaning |", "|---|--:|---|---|---|"]
+        for block in self.blocks():
+            shape = " × ".join(map(str, block.shape)) or "1"
+            unit = "1" if block.unit == 1 else f"1/{1 / block.unit:.0f}"
+            start = self.offsets[block.name].start
+            rows.append(f"| `{block.name}` | {start} | {shape} | {unit} | {block.meaning} |")
+        return "\n".join(rows)
+
+
+def space_of(blocks: tuple[Block, ...]) -> Box:
+    bounds = np.array([(block.low * block.unit, block.high * block.unit) for block in blocks])
+    low, high = np.repeat(bounds, [block.size for block in blocks], axis=0).T.astype(np.float32)
+    return Box(low, high, dtype=np.float32)
+
+
+def _dtype(blocks: tuple[Block, ...]) -> np.dtype[Any]:
+    return record_dtype([(block.name, np.float32, block.shape) for block in blocks])

@@ -1,0 +1,54 @@
+"""What an unfinished hand has and what it may become: the stuff of features and heuristics."""
+
+import numpy as np
+
+from pokerzoo.envs.bits import bit, count_bits, highest_bit
+from pokerzoo.envs.jit import Array, kernel
+from pokerzoo.envs.poker.cards import ACE, ALL_RANKS
+from pokerzoo.envs.poker.ranking import (
+    STRAIGHTS,
+    category_of,
+    kickers_of,
+    main_ranks_of,
+)
+
+
+def _straight_tables() -> tuple[Array, Array]:
+    rank_sets = np.arange(ALL_RANKS + 1)[:, None]
+    sizes = ((rank_sets >> np.arange(ACE + 1)) & 1).sum(axis=1)
+    held = sizes[rank_sets & STRAIGHTS]
+    most = held.max(axis=1, keepdims=True)
+    wanted = np.bitwise_or.reduce(np.where(held == most, STRAIGHTS & ~rank_sets, 0), axis=1)
+    return most[:, 0].astype(np.int8), wanted.astype(np.int16)
+
+
+_STRAIGHT_LENGTH, _STRAIGHT_WANTS = _straight_tables()
+
+
+@kernel
+def straight_length(ranks: int) -> int:
+    """The most of these ranks that fit in one straight."""
+    return int(_STRAIGHT_LENGTH[ranks])
+
+
+@kernel
+def straight_wants(ranks: int) -> int:
+    """The ranks that would add one to `straight_length`."""
+    return int(_STRAIGHT_WANTS[ranks])
+
+
+@kernel
+def leading_ranks(value: int) -> tuple[int, int]:
+    """The two ranks that count most in a hand's value; -1 where there is none."""
+    main, kickers = main_ranks_of(value), kickers_of(value)
+    deciding = main if main else kickers
+    first = highest_bit(deciding)
+    rest = main if count_bits(main) > 1 else kickers
+    return first, highest_bit(rest & ~(bit(first + 1) >> 1))
+
+
+@kernel
+def strength(value: int) -> float:
+    """A value on an even scale: its category, plus a fraction for its leading ranks."""
+    first, second = leading_ranks(value)
+    return category_of(value) + (14 * (first + 1) + second + 1) * (1 / 196)

@@ -1,0 +1,44 @@
+"""Games by name, for us and for other libraries."""
+
+import re
+from typing import Any
+
+import pettingzoo
+
+from pokerzoo.envs.checks import one_of
+from pokerzoo.envs.game import Game, GameSpec
+
+_GAMES: dict[str, dict[int, Game]] = {}
+
+
+def register_games(*games: Game) -> None:
+    for game in games:
+        _GAMES.setdefault(game.name, {})[game.version] = game
+        name, module = f"pokerzoo/{game.name}-v{game.version}", f"pokerzoo.envs.{game.id}"
+        pettingzoo.register("aec", name, entry_point=f"{module}:env")
+        pettingzoo.register("parallel", name, entry_point=f"{module}:parallel_env")
+
+
+def game_names() -> list[str]:
+    return list(_GAMES)
+
+
+def find_game(name: str) -> Game:
+    """The game `cow_poke_v0`; a name without a version means the newest."""
+    versioned = re.fullmatch(r"(.+)[-_]v([0-9]{1,6})", name) if isinstance(name, str) else None
+    versions = _GAMES[one_of("game", versioned[1] if versioned else name, _GAMES)]
+    version = int(versioned[2]) if versioned else max(versions)
+    if version not in versions:
+        raise ValueError(
+            f"{name} is newer than this pokerzoo, which has up to v{max(versions)}: upgrade it"
+        )
+    return versions[version]
+
+
+def game_spec(game: str, /, **options: Any) -> GameSpec:
+    """A game with its options, checked.
+
+    >>> game_spec("cow_poke", num_players=3).num_players
+    3
+    """
+    return find_game(game).spec(**options)

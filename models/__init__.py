@@ -1,0 +1,1 @@
+"""Trained checkpoints, loaded by the agent name `pretrained`."""

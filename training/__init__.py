@@ -1,0 +1,1 @@
+"""Agents, evaluation and training."""
