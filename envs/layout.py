@@ -18,26 +18,30 @@ SMALL = 1 / 8
 COUNT = 1 / 32
 CHIP = 1 / 256
 
+# Single precision throughout lets a loop convert eight cards at once.
+_CARD, _PER_CARD = np.float32(CARD), np.float32(1 / CARD)
+
 FACE_DOWN = NUM_CARDS  # stands for a card that the observer cannot see
+EMPTY = -1
+_SET_BY_CODE = np.array([as_set(code - 1) if 0 < code <= NUM_CARDS else 0 for code in range(64)])
 
 
 @kernel
 def card_code(card: int) -> float:
     """Zero is kept for an empty place."""
-    return (int(card) + 1) * CARD
+    return np.float32(card) * _CARD + _CARD  # type: ignore[return-value]
 
 
 @kernel
 def card_from_code(code: float) -> int:
-    """The card, FACE_DOWN, or -1 for an empty place."""
-    return int(code * (1 / CARD)) - 1
+    """The card, FACE_DOWN or EMPTY."""
+    return int(code * _PER_CARD) - 1
 
 
 @kernel
 def known_card(code: float) -> int:
     """The card as a set, which is empty unless the observer can see it."""
-    card = card_from_code(code)
-    return as_set(card & 63) * (0 <= card < FACE_DOWN)
+    return int(_SET_BY_CODE[int(code * _PER_CARD) & 63])
 
 
 @kernel

@@ -1,5 +1,6 @@
 """One table that remembers its past: the position that search code copies and steps."""
 
+import contextlib
 import copy
 import operator
 from collections.abc import Hashable, Iterator
@@ -85,7 +86,9 @@ class Position:
 
     def step(self, action: int) -> tuple[float, ...]:
         """Make a move and return each seat's reward. On an error nothing changes."""
-        action = as_action(action)
+        return self._step(as_action(action), ANY_DECKS)
+
+    def _step(self, action: int, next_decks: Array) -> tuple[float, ...]:
         if self.done:
             raise ValueError("the episode is over")
         if not self.is_legal(action):
@@ -97,7 +100,7 @@ class Position:
             self.done = bool(outcome.done[0])
             if not self.done:
                 self._finished += (Hand(self._tables.copy(), self._events),)
-                self._deal(ANY_DECKS, ANY_DEALERS)
+                self._deal(next_decks, ANY_DEALERS)
         return tuple(outcome.rewards[0].tolist())
 
     def observe(self, seat: int) -> dict[str, Array]:
@@ -149,6 +152,28 @@ class Position:
     def hands(self) -> tuple[Hand, ...]:
         """The hands of this episode, the current one last. Not a public interface either."""
         return (*self._finished, Hand(self._tables, self._events))
+
+    def scripted_step(
+        self, action: int, draw: int = NOBODY, next_deck: Cards | None = None
+    ) -> None:
+        """`step` for replays, with chance decided in advance. Not a public interface.
+
+        `draw` is the seat that chance picks, if it is asked and may: see `table.drawn` afterwards.
+        `next_deck` is dealt if the move ends a hand of a match.
+        """
+        decks = ANY_DECKS if next_deck is None else parse_deck(next_deck)[None]
+        with self.scripted_draw(draw):
+            self._step(as_action(action), decks)
+
+    @contextlib.contextmanager
+    def scripted_draw(self, draw: int) -> Iterator[None]:
+        self._tables["scripted_draw"] = (
+            NOBODY if draw == NOBODY else self._checked_seat(draw, "draw")
+        )
+        try:
+            yield
+        finally:
+            self._tables["scripted_draw"] = NOBODY
 
     def _deal(self, decks: Array, dealers: Array) -> None:
         self.game_spec.game.loops.deal(self._tables, _ROW, decks, dealers)

@@ -77,7 +77,9 @@ class Tables:
         seeds = np.full(len(self.rows), checked_seed(seed), np.uint64)
         self.seed(seeds, self.rows if labels is None else labels)
 
-    def restart(self, rows: Array, decks: Array | None = None, dealers: Array | None = None) -> None:
+    def restart(
+        self, rows: Array, decks: Array | None = None, dealers: Array | None = None
+    ) -> None:
         """Start new episodes, whatever was going on."""
         self.array["episode_over"][rows] = True
         self.deal(rows, decks, dealers)

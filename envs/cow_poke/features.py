@@ -26,7 +26,7 @@ MINE, MINE_SHOWN, RIVAL_SHOWN = range(3)
 _PILES = (NUM_PILES,)
 _HANDS = (3,)  # my hand, my face-up cards, and those of the live rival who shows most
 _STRENGTH = 1 / 4  # brings hand strengths near 1
-_HOLDINGS_TRIED = 48
+_HOLDINGS_TRIED = 40
 
 SLOT_FEATURES = (
     Block("size", _PILES, "cards in the pile, over 8", high=4),

@@ -18,7 +18,7 @@ from pokerzoo.envs.cow_poke.state import (
     SOWINGS_KEPT,
     UP_CARDS,
 )
-from pokerzoo.envs.jit import Record, kernel
+from pokerzoo.envs.jit import Record, inlined, kernel
 from pokerzoo.envs.layout import (
     CHIP,
     COUNT,
@@ -102,15 +102,14 @@ def observe(table: Record, me: int, seen: int, raw: Record) -> None:
     raw.sow_from_top = table.sow_from_top
 
 
-@kernel
+@inlined
 def _observe_seat(table: Record, seat: int, row: int, seen: int, raw: Record) -> None:
     for card in range(HOLE_CARDS):
         place = hole_place(table, seat, card)
         hole_card = int(table.deck[place])
         raw.hole_cards[row, card] = card_code(hole_card if has_bit(seen, place) else FACE_DOWN)
     for card in range(UP_CARDS):
-        captured = card < table.up_count[seat]
-        raw.up_cards[row, card] = card_code(table.up_cards[seat, card]) * captured
+        raw.up_cards[row, card] = card_code(table.up_cards[seat, card])
     raw.stacks[row] = table.stack[seat] * CHIP
     raw.committed[row] = table.committed[seat] * CHIP
     raw.live[row] = has_bit(table.live, seat)

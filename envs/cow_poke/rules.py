@@ -13,6 +13,7 @@ from pokerzoo.envs.cow_poke.sowing import (
 )
 from pokerzoo.envs.cow_poke.state import HOLE_CARDS, NUM_PILES, PILE_CARDS, SOWINGS_KEPT, UP_CARDS
 from pokerzoo.envs.jit import Record, kernel
+from pokerzoo.envs.layout import EMPTY
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
 from pokerzoo.envs.table import NOBODY, draw_seat, finish_hand, left_of, seats_from, show, show_to
@@ -25,6 +26,8 @@ def deal(table: Record) -> None:
             table.stack[seat] = table.starting_stack[seat]
         table.committed[seat] = table.up_count[seat] = 0
         pay(table, seat, table.ante)
+        for card in range(UP_CARDS):
+            table.up_cards[seat, card] = EMPTY
         for card in range(HOLE_CARDS):
             show_to(table, seat, hole_place(table, seat, card))
     table.live = bit(table.num_players) - 1

@@ -1,5 +1,7 @@
 """Features of an Israeli Poker position, computed from the raw observation alone."""
 
+import numpy as np
+
 from pokerzoo.envs.bits import bit, count_bits
 from pokerzoo.envs.israeli_poker.observation import (
     ME,
@@ -7,7 +9,6 @@ from pokerzoo.envs.israeli_poker.observation import (
     known_column,
     wild_ranks_in,
 )
-import numpy as np
 from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS, NUM_ROWS
 from pokerzoo.envs.jit import Record, kernel, record_dtype
 from pokerzoo.envs.layout import FACE_DOWN, SMALL, Block, card_from_code, known_card, number_from
@@ -159,5 +160,8 @@ def _describe_hidden_row(raw: Record, features: Record) -> None:
         return
     for turn in range(NUM_COLUMNS):
         column = number_from(raw.placements[OPPONENT, row * NUM_COLUMNS + turn], SMALL) - 1
-        if column >= 0 and card_from_code(raw.columns[OPPONENT, column, row]) == FACE_DOWN:
+        if (
+            column >= 0
+            and card_from_code(raw.board[OPPONENT, row * NUM_COLUMNS + column]) == FACE_DOWN
+        ):
             features.face_down[column] = (NUM_COLUMNS - turn) / NUM_COLUMNS

@@ -1,8 +1,15 @@
 """What a seat knows of an Israeli Poker table: the raw part of its observation."""
 
-from pokerzoo.envs.bits import bit, count_bits, has_bit
-from pokerzoo.envs.israeli_poker.rules import owner_of, row_of
-from pokerzoo.envs.israeli_poker.state import MAX_SWEEP_MULTIPLIER, NUM_COLUMNS, NUM_ROWS
+import numpy as np
+
+from pokerzoo.envs.bits import bit, count_bits, has_bit, lowest_bit
+from pokerzoo.envs.israeli_poker.rules import hidden_places, owner_of, spot_of
+from pokerzoo.envs.israeli_poker.state import (
+    CARDS_EACH,
+    MAX_SWEEP_MULTIPLIER,
+    NUM_COLUMNS,
+    NUM_ROWS,
+)
 from pokerzoo.envs.jit import Record, kernel
 from pokerzoo.envs.layout import (
     COUNT,
@@ -17,11 +24,18 @@ from pokerzoo.envs.poker.cards import ACE, ALL_CARDS, NUM_CARDS
 from pokerzoo.envs.table import MAX_HANDS
 
 ME, OPPONENT = 0, 1
+_STEP = np.float32(SMALL)
 
 RAW = (
-    card_block("columns", (2, NUM_COLUMNS, NUM_ROWS), "cards by side (mine first), column and row"),
+    card_block("board", (2, CARDS_EACH), "by side (mine first): card `5 * row + column`"),
     card_block("card", (), "the card about to be placed"),
-    Block("placements", (2, 25), "by side, 1 + the column of each card so far", NUM_COLUMNS, SMALL),
+    Block(
+        "placements",
+        (2, CARDS_EACH),
+        "by side, 1 + the column of each card so far",
+        NUM_COLUMNS,
+        SMALL,
+    ),
     Block("my_turn", (), "1 if I place the next card"),
     Block("dealing", (), "1 if I am the dealer"),
     Block("hands_left", (), "hands to come after this one", MAX_HANDS, COUNT),
@@ -35,17 +49,25 @@ RAW = (
 @kernel
 def observe(table: Record, seat: int, seen: int, raw: Record) -> None:
     """Fill `raw`, which starts as zeros, showing only the places in `seen`."""
-    for place in range(table.placed):
-        side, column = owner_of(table, place) ^ seat, table.column_of[place]
-        raw.columns[side, column, row_of(place)] = _code_at(table, seen, place)
-        raw.placements[side, place >> 1] = (column + 1) * SMALL
+    for side in range(2):
+        owner = (side ^ seat) & 1
+        for card in range(CARDS_EACH):
+            raw.board[side, card] = card_code(table.board[owner, card])
+        for card in range(CARDS_EACH):
+            raw.placements[side, card] = np.float32(table.placements[owner, card]) * _STEP + _STEP
+    first_hidden, end = hidden_places(table)
+    for place in range(first_hidden, end):
+        side = owner_of(table, place) ^ seat
+        raw.board[side, spot_of(table, place)] = _code_at(table, seen, place)
     if not table.hand_over:
         raw.card = _code_at(table, seen, table.placed)
         raw.my_turn = table.player == seat
     raw.dealing = table.dealer == seat
     raw.hands_left = (table.hands - table.hand - 1) * COUNT
-    for rank in range(ACE + 1):
-        raw.wild_ranks[rank] = has_bit(table.wild_ranks, rank)
+    wild_ranks = int(table.wild_ranks)
+    while wild_ranks:
+        raw.wild_ranks[lowest_bit(wild_ranks)] = 1
+        wild_ranks &= wild_ranks - 1
     raw.hidden_row = table.hidden_row * SMALL
     raw.majority = table.majority
     raw.sweep_multiplier = table.sweep_multiplier * SMALL
@@ -63,10 +85,10 @@ def is_possible(raw: Record) -> bool:
     visible = int(known_card(raw.card) != 0)
     for side in range(2):
         for column in range(NUM_COLUMNS):
-            if not known_card(raw.columns[side, column, 0]):
+            if not known_card(raw.board[side, column]):
                 return False
             for row in range(NUM_ROWS):
-                visible += int(known_card(raw.columns[side, column, row]) != 0)
+                visible += int(known_card(raw.board[side, row * NUM_COLUMNS + column]) != 0)
     return count_bits(unseen_cards(raw)) == NUM_CARDS - visible >= 2
 
 
@@ -74,7 +96,7 @@ def is_possible(raw: Record) -> bool:
 def known_column(raw: Record, side: int, column: int) -> int:
     cards = 0
     for row in range(NUM_ROWS):
-        cards |= known_card(raw.columns[side, column, row])
+        cards |= known_card(raw.board[side, row * NUM_COLUMNS + column])
     return cards
 
 

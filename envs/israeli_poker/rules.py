@@ -1,8 +1,16 @@
 """The rules of Israeli Poker. A *place* is a card's index in the deck."""
 
 from pokerzoo.envs.bits import bit
-from pokerzoo.envs.israeli_poker.state import ALL_COLUMNS, CARDS_IN_PLAY, CARDS_IN_ROW, NUM_COLUMNS
+from pokerzoo.envs.israeli_poker.state import (
+    ALL_COLUMNS,
+    CARDS_EACH,
+    CARDS_IN_PLAY,
+    CARDS_IN_ROW,
+    NUM_COLUMNS,
+    NUM_ROWS,
+)
 from pokerzoo.envs.jit import Record, kernel
+from pokerzoo.envs.layout import EMPTY, FACE_DOWN
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_with_wilds
 from pokerzoo.envs.table import finish_hand, show, show_to
@@ -21,9 +29,25 @@ def row_of(place: int) -> int:
 
 
 @kernel
+def spot_of(table: Record, place: int) -> int:
+    """Where on its owner's board a card lies."""
+    return row_of(place) * NUM_COLUMNS + int(table.placements[owner_of(table, place), place >> 1])
+
+
+@kernel
+def hidden_places(table: Record) -> tuple[int, int]:
+    """The range of places that have been laid face down."""
+    end = int(table.hidden_row) * CARDS_IN_ROW
+    return max(end - CARDS_IN_ROW, 0), min(end, int(table.placed))
+
+
+@kernel
 def deal(table: Record) -> None:
     table.placed = 0
-    table.open_columns[0] = table.open_columns[1] = ALL_COLUMNS
+    for seat in range(2):
+        table.open_columns[seat] = ALL_COLUMNS
+        for card in range(CARDS_EACH):
+            table.board[seat, card] = table.placements[seat, card] = EMPTY
     for place in range(CARDS_IN_ROW):
         _lay_card(table, place // 2)
     _draw_card(table)
@@ -48,20 +72,28 @@ def _draw_card(table: Record) -> None:
 @kernel
 def _lay_card(table: Record, column: int) -> None:
     place, seat = table.placed, owner_of(table, table.placed)
-    table.column_of[place] = column
+    table.placements[seat, place >> 1] = column
     table.placed += 1
-    if row_of(place) + 1 != table.hidden_row:
-        show(table, place)
+    if row_of(place) + 1 == table.hidden_row:
+        table.board[seat, spot_of(table, place)] = FACE_DOWN
+    else:
+        _turn_up(table, place)
     still_open = table.open_columns[seat] & ~bit(column)
     table.open_columns[seat] = still_open if still_open else ALL_COLUMNS
 
 
 @kernel
-def column_cards(table: Record, seat: int, column: int) -> int:
+def _turn_up(table: Record, place: int) -> None:
+    table.board[owner_of(table, place), spot_of(table, place)] = table.deck[place]
+    show(table, place)
+
+
+@kernel
+def _column_value(table: Record, seat: int, column: int) -> int:
     cards = 0
-    for place in range(owner_of(table, 0) ^ seat, table.placed, 2):
-        cards |= as_set(table.deck[place]) * (int(table.column_of[place]) == column)
-    return cards
+    for row in range(NUM_ROWS):
+        cards |= as_set(table.board[seat, row * NUM_COLUMNS + column])
+    return value_with_wilds(cards, table.wild_ranks)
 
 
 @kernel
@@ -74,11 +106,12 @@ def score(won: int, lost: int, majority: bool, sweep_multiplier: int) -> int:
 
 @kernel
 def _showdown(table: Record) -> None:
-    table.public = bit(CARDS_IN_PLAY) - 1
+    first_hidden, end = hidden_places(table)
+    for place in range(first_hidden, end):
+        _turn_up(table, place)
     won = lost = 0
     for column in range(NUM_COLUMNS):
-        first = value_with_wilds(column_cards(table, 0, column), table.wild_ranks)
-        second = value_with_wilds(column_cards(table, 1, column), table.wild_ranks)
+        first, second = _column_value(table, 0, column), _column_value(table, 1, column)
         table.shown_values[2 * column], table.shown_values[2 * column + 1] = first, second
         won += int(first > second)
         lost += int(first < second)

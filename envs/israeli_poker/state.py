@@ -16,6 +16,7 @@ NUM_COLUMNS = 5
 NUM_ROWS = 5
 CARDS_IN_ROW = 2 * NUM_COLUMNS
 CARDS_IN_PLAY = NUM_ROWS * CARDS_IN_ROW
+CARDS_EACH = NUM_ROWS * NUM_COLUMNS
 ALL_COLUMNS = 2**NUM_COLUMNS - 1
 MAX_SWEEP_MULTIPLIER = 1_000
 
@@ -28,7 +29,8 @@ TABLE = record_dtype(
         ("majority", np.bool_),
         ("placed", np.int32),  # cards on the table, and so the place of the next in the deck
         ("open_columns", np.int32, (2,)),  # a bit for each column that lacks the current row
-        ("column_of", np.int8, (CARDS_IN_PLAY,)),  # where each card of the deck went
+        ("placements", np.int8, (2, CARDS_EACH)),  # by seat: the column of each card, or EMPTY
+        ("board", np.int8, (2, CARDS_EACH)),  # by seat, row and column, as everyone sees it
     ]
 )
 
@@ -43,7 +45,9 @@ class IsraeliPokerOptions(Options):
 
     def checked(self) -> dict[str, Any]:
         if isinstance(self.hidden_row, bool) or self.hidden_row not in (5, 4, 0):
-            raise ValueError(f"hidden_row must be 5, 4, or 0 for none, not {shown(self.hidden_row)}")
+            raise ValueError(
+                f"hidden_row must be 5, 4, or 0 for none, not {shown(self.hidden_row)}"
+            )
         wild_ranks = parse_ranks("wild_ranks", self.wild_ranks)
         return {
             "wild_ranks": "".join(RANKS[rank] for rank in bit_indices(wild_ranks)),

@@ -13,7 +13,7 @@ import numpy as np
 
 from pokerzoo.envs.bits import bit, count_bits
 from pokerzoo.envs.checks import shown, whole_number
-from pokerzoo.envs.jit import Array, kernel
+from pokerzoo.envs.jit import Array, inlined, kernel
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
@@ -109,7 +109,7 @@ def count_of_ranks(cards: int, ranks: int) -> int:
     return count_bits(cards & cards_of_ranks(ranks))
 
 
-@kernel
+@inlined
 def ranks_held(cards: int, times: int) -> int:
     """The ranks of which `cards` holds at least `times`."""
     clubs, diamonds = ranks_in_suit(cards, 0), ranks_in_suit(cards, 1)

@@ -7,7 +7,7 @@ that a better hand is a larger integer.
 import numpy as np
 
 from pokerzoo.envs.bits import bit, count_bits, highest_bit
-from pokerzoo.envs.jit import kernel
+from pokerzoo.envs.jit import inlined, kernel
 from pokerzoo.envs.poker.cards import (
     ALL_RANKS,
     cards_of_ranks,
@@ -66,7 +66,7 @@ def _top(ranks: int) -> int:
     return bit(highest_bit(ranks) + 1) >> 1
 
 
-@kernel
+@inlined
 def _straight_top(ranks: int, wilds: int) -> int:
     """The top rank of the best straight, as a rank set; empty if there is no straight."""
     if wilds == 0:
@@ -92,7 +92,7 @@ def _suited_value(cards: int, wilds: int) -> int:
     return best
 
 
-@kernel
+@inlined
 def _matched_value(cards: int, wilds: int) -> int:
     """The best hand made of equal ranks."""
     ranks, pairs = ranks_held(cards, 1), ranks_held(cards, 2)
@@ -114,13 +114,13 @@ def _matched_value(cards: int, wilds: int) -> int:
     return _pack(category, pairs, _best(ranks & ~pairs, 5 - 2 * category))
 
 
-@kernel
+@inlined
 def _value(cards: int, wilds: int) -> int:
     value = _matched_value(cards, wilds)
     top = _straight_top(ranks_held(cards, 1), wilds)
     if top:
         value = max(value, _pack(STRAIGHT, top, 0))
-    if longest_suit(cards)[1] + wilds >= 5:
+    if count_bits(cards) + wilds >= 5 and longest_suit(cards)[1] + wilds >= 5:
         value = max(value, _suited_value(cards, wilds))
     return value
 
@@ -132,6 +132,11 @@ def value_of(cards: int) -> int:
 
 
 @kernel
+def _wild_value(cards: int, wilds: int) -> int:
+    return _value(cards, wilds)
+
+
+@inlined
 def value_with_wilds(cards: int, wild_ranks: int) -> int:
     wilds = cards & cards_of_ranks(wild_ranks)
-    return _value(cards ^ wilds, count_bits(wilds)) if wilds else value_of(cards)
+    return _wild_value(cards ^ wilds, count_bits(wilds)) if wilds else value_of(cards)

@@ -1,0 +1,62 @@
+"""What every command needs to talk to a terminal."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rich.console import Console
+
+
+def console(stderr: bool = False) -> Console:
+    """Users' text stays text: no markup, no emoji codes."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(message: str) -> None:
+    """A line for the person, kept out of the results on standard output."""
+    console(stderr=True).print(printable(message), soft_wrap=True)
+
+
+def printable(text: str) -> str:
+    """One line, without the control codes that would steer a terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def complain(error: Exception) -> None:
+    if isinstance(error, OSError) and error.filename:
+        say(f"error: {error.filename}: {error.strerror}")
+    else:
+        say(f"error: {error}")
+
+
+def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    say(f"warning: {message}")
+
+
+def announce_compiling() -> None:
+    """Say so once, if kernels are not in the cache."""
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        said = False
+
+        def on_start(self, _: Any) -> None:
+            if not self.said:
+                self.said = True
+                say("Compiling the game's kernels; later runs find them in the cache.")
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
+
+
+@contextlib.contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
+    """Yields a function of the work done and the total. Piped output gets no bar."""
+    from rich.progress import Progress
+
+    screen = console(stderr=True)
+    with Progress(console=screen, transient=True, disable=not screen.is_terminal) as progress:
+        task = progress.add_task(title, total=None)
+        yield lambda done, total: progress.update(task, completed=done, total=total)
