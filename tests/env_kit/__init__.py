@@ -1,0 +1,1 @@
+"""What the tests of the environments, and the soak script, have in common."""
