@@ -1,6 +1,7 @@
 """Checks on values from outside. Kernels check nothing, so everything passes here first."""
 
 import difflib
+import math
 import numbers
 import reprlib
 from collections.abc import Iterable
@@ -30,6 +31,12 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
             f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}"
         )
     return int(value)
+
+
+def positive_number(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not (isinstance(value, numbers.Real) and 0 < value < math.inf):
+        raise ValueError(f"{name} must be a number above 0, not {shown(value)}")
+    return float(value)
 
 
 def whole_numbers(name: str, values: Any, count: int, low: int, high: int) -> Array:

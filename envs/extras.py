@@ -3,13 +3,14 @@
 import importlib.util
 
 _MODULES = {
-    "report": ("jinja2", "matplotlib", "scipy"),
+    "report": ("jinja2", "matplotlib"),
     "serve": ("fastapi", "uvicorn"),
     "render": ("PIL",),
+    "openspiel": ("pyspiel",),
     "sweep": ("ray",),
     "train": (
         *("torch", "stable_baselines3", "sb3_contrib", "safetensors", "tensorboard"),
-        *("pydantic", "filelock"),
+        *("pydantic", "filelock", "tomli_w"),
     ),
 }
 

@@ -30,6 +30,14 @@ class Options:
         """The fields of a table that hold these options."""
         raise NotImplementedError
 
+    def reward_range(self) -> tuple[int, int]:
+        """Bounds on a seat's return over an episode."""
+        raise NotImplementedError
+
+    def max_moves(self) -> int:
+        """A bound on the moves of an episode."""
+        raise NotImplementedError
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Game:
@@ -49,6 +57,8 @@ class Game:
     observe: Callable[[Record, int, int, Record], None]
     is_possible: Callable[[Record], bool]  # given that each number is within its bounds
     add_features: Callable[[Record, Record, Record], None]
+    # In NumPy, of (tables, rows, seats): who is out of the hand already, and with what reward.
+    settled: Callable[[Array, Array, Array], tuple[Array, Array]] | None = None
 
     @property
     def id(self) -> str:

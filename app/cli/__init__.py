@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 from pokerzoo import __version__
-from pokerzoo.cli.evaluate import evaluate
+
 from pokerzoo.cli.terminal import complain, show_warning
 from pokerzoo.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train, evaluate):
+for command in (train,):
     app.command()(command)
 
 

@@ -139,7 +139,7 @@ class Position:
         random = np.random.default_rng(checked_seed(seed))
         hidden = bit_indices(~places_seen(self.table, seat) & (2**NUM_CARDS - 1))
         twin = self.copy()
-        twin.table.deck[hidden] = random.permutation(self.table.deck[hidden])
+        twin.table.deck[hidden] = random.permutation(np.sort(self.table.deck[hidden]))
         twin.table.key = random.integers(2**63)
         return twin
 
@@ -155,7 +155,7 @@ class Position:
 
     def scripted_step(
         self, action: int, draw: int = NOBODY, next_deck: Cards | None = None
-    ) -> None:
+    ) -> tuple[float, ...]:
         """`step` for replays, with chance decided in advance. Not a public interface.
 
         `draw` is the seat that chance picks, if it is asked and may: see `table.drawn` afterwards.
@@ -163,7 +163,7 @@ class Position:
         """
         decks = ANY_DECKS if next_deck is None else parse_deck(next_deck)[None]
         with self.scripted_draw(draw):
-            self._step(as_action(action), decks)
+            return self._step(as_action(action), decks)
 
     @contextlib.contextmanager
     def scripted_draw(self, draw: int) -> Iterator[None]:

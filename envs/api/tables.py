@@ -62,10 +62,14 @@ class Tables:
         self.threads = Threads(num_threads)
         self.rows = np.arange(count)
         self.array = np.zeros(count, spec.game.table_dtype)
-        for name, value in spec.options.table_fields().items():
-            self.array[name] = value
+        self.configure(slice(None), spec)
         self.array["scripted_draw"] = NOBODY
         self._observations = Recycler()
+
+    def configure(self, rows: slice, spec: GameSpec) -> None:
+        """Give some tables other options of the same game, with no more seats than `self.spec`."""
+        for name, value in spec.options.table_fields().items():
+            self.array[name][rows] = value
 
     def seed(self, seeds: Array, labels: Array) -> None:
         """Give each table the stream of hands named by a seed and a label."""

@@ -2,7 +2,13 @@
 
 from pokerzoo.envs.cow_poke import features, observation, rules, state
 from pokerzoo.envs.game import Game
+from pokerzoo.envs.jit import Array
 from pokerzoo.envs.layout import Layout
+
+
+def _settled(tables: Array, rows: Array, seats: Array) -> tuple[Array, Array]:
+    return (tables["live"][rows] >> seats) & 1 == 0, -tables["committed"][rows, seats]
+
 
 GAME = Game(
     name="cow_poke",
@@ -22,4 +28,5 @@ GAME = Game(
     observe=observation.observe,
     is_possible=observation.is_possible,
     add_features=features.add_features,
+    settled=_settled,
 )

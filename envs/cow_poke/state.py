@@ -102,6 +102,17 @@ class CowPokeOptions(Options):
             "sow_from_top": self.sow_from == "top",
         }
 
+    def reward_range(self) -> tuple[int, int]:
+        stacks = np.broadcast_to(self.stack, self.num_players).tolist()
+        return -max(stacks), sum(stacks) - min(stacks)
+
+    def max_moves(self) -> int:
+        players, chips = self.num_players, int(np.broadcast_to(self.stack, self.num_players).sum())
+        full_raises = self.max_bets if self.limit == "fixed" else chips // self.bet
+        bets_a_round = players * (1 + full_raises + players)  # each may also go all-in for less
+        captures = 2 * players
+        return self.hands * (captures * (self.max_quiet_sows + 4) + (captures + 1) * bets_a_round)
+
 
 def _checked_stack(stack: Any, num_players: int) -> int | tuple[int, ...]:
     if isinstance(stack, np.ndarray):

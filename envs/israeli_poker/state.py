@@ -68,3 +68,10 @@ class IsraeliPokerOptions(Options):
             "majority": self.scoring == "majority",
             "sweep_multiplier": self.sweep_multiplier,
         }
+
+    def reward_range(self) -> tuple[int, int]:
+        sweep = self.sweep_multiplier * (1 if self.scoring == "majority" else NUM_COLUMNS)
+        return -self.hands * sweep, self.hands * sweep
+
+    def max_moves(self) -> int:
+        return self.hands * (CARDS_IN_PLAY - CARDS_IN_ROW)

@@ -52,3 +52,14 @@ def strength(value: int) -> float:
     """A value on an even scale: its category, plus a fraction for its leading ranks."""
     first, second = leading_ranks(value)
     return category_of(value) + (14 * (first + 1) + second + 1) * (1 / 196)
+
+
+@kernel
+def list_cards(cards: int, singles: Array) -> int:
+    """Write each card of a set into `singles`, as a set of its own; return how many there are."""
+    count = 0
+    while cards:
+        singles[count] = cards & -cards
+        cards &= cards - 1
+        count += 1
+    return count

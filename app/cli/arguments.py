@@ -1,0 +1,49 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pokerzoo.training.settings import parse_settings, parse_value
+
+if TYPE_CHECKING:
+    from pokerzoo.envs import GameSpec
+
+
+def count(text: Any) -> int:
+    """Takes 1e6 and 1_000_000 as well as 1000000."""
+    number = parse_value(str(text))
+    if type(number) is float and number.is_integer():
+        return int(number)
+    if type(number) is not int:
+        raise typer.BadParameter(f"{text!r} is not a whole number")
+    return number
+
+
+def count_option(help: str) -> Any:
+    return typer.Option(parser=count, metavar="N", help=help)
+
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="cow_poke or israeli_poker.")]
+GameOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="NAME=VALUE", help="A game option, such as limit=pot."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A config key, such as total_steps=1e6."),
+]
+Seed = Annotated[int, count_option("Fixes the deals and the agents' choices.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+CsvFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as CSV.")]
+ReportFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report.")]
+ControlVariate = Annotated[
+    bool, typer.Option("--control-variate", help="Take luck out of the payoffs (Cow Poke).")
+]
+
+
+def spec_from(game: str, options: list[str] | None) -> "GameSpec":
+    from pokerzoo.envs import game_spec
+
+    return game_spec(game, **parse_settings(options or []))

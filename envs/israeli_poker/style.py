@@ -1,0 +1,19 @@
+"""What tells one Israeli Poker player from another, in the form of `cow_poke.style`."""
+
+from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS
+from pokerzoo.envs.jit import Array
+
+Measures = dict[str, tuple[Array, Array]]
+
+
+def of_moves(before: Array, actions: Array, after: Array) -> Measures:
+    return {}
+
+
+def shown_hands(tables: Array) -> Array:
+    return tables["shown_values"][:, : 2 * NUM_COLUMNS].reshape(-1, NUM_COLUMNS, 2).swapaxes(1, 2)
+
+
+def of_hands(tables: Array, shown: Array) -> Measures:
+    sweeps = (shown > shown[:, ::-1]).all(axis=2)
+    return {"sweeps": (sweeps, sweeps | True), "is swept": (sweeps[:, ::-1], sweeps | True)}

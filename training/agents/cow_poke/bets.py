@@ -1,0 +1,36 @@
+"""How the search agent bets, given its equity against random hole cards."""
+
+import numpy as np
+
+from pokerzoo.envs.cow_poke.observation import ME
+from pokerzoo.envs.cow_poke.state import ALL_IN, CALL, FOLD, HALF_POT, POT, RAISE
+from pokerzoo.envs.jit import Array
+
+_EDGE_TO_RAISE = {RAISE: 0.2, HALF_POT: 0.45, POT: 0.7, ALL_IN: 0.95}
+_BLUFF_RATE = 0.12
+
+
+def betting_probabilities(blocks: dict[str, Array], equity: Array, mask: Array) -> Array:
+    rows, this_round = np.arange(len(mask)), blocks["round"].astype(int)
+    owed = blocks["current_bet"] - blocks["wagers"][rows, this_round, ME]
+    call = np.minimum(owed, blocks["stacks"][:, ME])
+    pot_odds = call / np.maximum(blocks["committed"].sum(axis=1) + call, 1)
+    players = blocks["live"].sum(axis=1)
+
+    # Rivals who bet hold better than random cards, the more so the more they bet.
+    respect = 1 + (call > 0) * (0.25 * blocks["full_bets"].clip(max=4) + 2 * pot_odds)
+    # Early on there is little for a bet to tell.
+    respect = 1 + (respect - 1) * np.minimum((this_round + 1) / (2 * players), 1)
+    equity = equity ** (1 + (respect - 1) / np.sqrt(np.maximum(players - 1, 1)))
+    edge = (equity * players - 1) / np.maximum(players - 1, 1)  # 0 at a fair share, 1 if certain
+
+    actions = np.where((equity < pot_odds) & (mask[:, FOLD] == 1), FOLD, CALL)
+    for action, needed in _EDGE_TO_RAISE.items():
+        actions[(edge > needed) & (mask[:, action] == 1)] = action
+    probabilities = np.eye(mask.shape[1])[actions]
+
+    may_bluff = (call == 0) & (mask[:, RAISE] == 1) & (equity * players < 0.5)
+    bluffs = may_bluff * _BLUFF_RATE / np.maximum(players - 1, 1)
+    probabilities[:, CALL] -= bluffs
+    probabilities[rows, np.where(mask[:, HALF_POT], HALF_POT, RAISE)] += bluffs
+    return np.asarray(probabilities)

@@ -1,0 +1,151 @@
+"""Look-ahead play for Cow Poke. The agent is always seat 0 of the table that it recalls."""
+
+import numpy as np
+
+from pokerzoo.envs.bits import bit, count_bits, has_bit, lowest_bit
+from pokerzoo.envs.chance import derive, shuffle_front
+from pokerzoo.envs.cow_poke import GAME
+from pokerzoo.envs.cow_poke.guesses import (
+    GUESS,
+    captures_left,
+    choice_for,
+    draw_offers,
+    finish_hands,
+    finished_value,
+    share_won,
+)
+from pokerzoo.envs.cow_poke.observation import ME, recall
+from pokerzoo.envs.cow_poke.prospects import capture_of, promise, unseen_cards
+from pokerzoo.envs.cow_poke.rules import on_the_clock, sower_left_of, sowers_at, up_cards_of
+from pokerzoo.envs.cow_poke.sowing import captures, capturing_piles, sow
+from pokerzoo.envs.cow_poke.state import CALL, NUM_PILES, PILE_CARDS, TABLE
+from pokerzoo.envs.jit import Array, Record, entry, kernel
+from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.envs.poker.outlook import list_cards
+from pokerzoo.training.agents.base import SearchAgent, Turns, best_legal
+from pokerzoo.training.agents.cow_poke.bets import betting_probabilities
+
+_RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
+_SOWING_SHARE = 8  # a sowing weighs a dozen captures, so each gets this fraction of the samples
+_TIE_BREAK = 0.004  # the chance of winning that one category of promise is worth
+
+
+class Search(SearchAgent):
+    """Sows for the best chance of winning, two sowings deep, and bets on that chance."""
+
+    def probabilities(self, turns: Turns) -> Array:
+        observations, mask = turns["observation"], turns["action_mask"]
+        chances = np.zeros(mask.shape)
+        scratch = np.zeros(1, TABLE), np.zeros(self.samples, GUESS), np.zeros((2, NUM_CARDS), int)
+        _find_chances(observations, mask, self.keys(len(mask)), *scratch, chances)
+        probabilities = best_legal(chances, mask)
+        betting = mask[:, CALL] == 1
+        if betting.any():
+            blocks = self.spec.layout.decode(observations[betting, :_RAW_SIZE])
+            equity = chances[betting, CALL]
+            probabilities[betting] = betting_probabilities(blocks, equity, mask[betting])
+        return probabilities
+
+
+@entry
+def _find_chances(
+    observations: Array,
+    masks: Array,
+    keys: Array,
+    tables: Array,
+    all_guesses: Array,
+    singles: Array,
+    chances: Array,
+) -> None:
+    """The chance of winning after each sowing, or in the place of CALL, as things stand."""
+    table = tables[0]
+    for i in range(len(observations)):
+        hole, in_piles = recall(observations[i, :_RAW_SIZE].view(_RAW)[0], table)
+        count = -(-len(all_guesses) // _SOWING_SHARE) if table.sowing else len(all_guesses)
+        guesses = all_guesses[:count]
+        as_it_stands = _make_guesses(table, hole, in_piles, keys[i], singles, guesses)
+        chances[i, CALL] = as_it_stands
+        for pile in range(NUM_PILES):
+            if masks[i, pile] and table.sowing and captures_left(table, ME):
+                chances[i, pile] = _chance_after_sowing(table, guesses, pile, as_it_stands)
+
+
+@kernel
+def _make_guesses(
+    table: Record, hole: int, in_piles: int, key: int, singles: Array, guesses: Array
+) -> float:
+    """Deal the rivals' hole cards and finish every hand; return my share of the wins."""
+    unseen, sown = singles[0], singles[1]
+    unseen_count = list_cards(unseen_cards(table, hole | in_piles), unseen)
+    sown_count, hidden = list_cards(in_piles, sown), 2 * (table.num_players - 1)
+    if not in_piles:  # they will be unseen cards that no rival holds
+        sown, sown_count = unseen[hidden:], PILE_CARDS
+    sowers, sows_left = sowers_at(table), table.max_quiet_sows - table.quiet_sows
+    won = 0.0
+    for sample in range(len(guesses)):
+        guess, sample_key = guesses[sample], derive(key, sample)
+        shuffle_front(unseen, unseen_count, hidden, sample_key)
+        guess.cards[ME] = hole | up_cards_of(table, ME)
+        for seat in range(1, table.num_players):
+            guess.cards[seat] = up_cards_of(table, seat) | unseen[2 * seat - 2] | unseen[2 * seat - 1]
+        if sowers:
+            draw_offers(guess, sown, sown_count, derive(sample_key, NUM_CARDS))
+        finish_hands(table, guess, sowers, sows_left)
+        won += share_won(table, guess, ME)
+    return won / len(guesses)
+
+
+@kernel
+def _chance_after_sowing(table: Record, guesses: Array, pile: int, as_it_stands: float) -> float:
+    sizes, sowers = table.pile_sizes, sowers_at(table)
+    if captures(sizes, pile):
+        return _chance_after_capture(table, guesses, ME, capture_of(table, sizes, pile))
+    after = sow(table, sizes, pile)
+    if on_the_clock(table):
+        return _best_capture(table, guesses, ME, after, as_it_stands, True)
+    if table.quiet_sows + 1 < table.max_quiet_sows:
+        return _best_capture(table, guesses, sower_left_of(table, ME), after, as_it_stands, False)
+    total = 0.0  # the clock runs out, and any sower may be picked
+    for seat in range(table.num_players):
+        if has_bit(sowers, seat):
+            total += _best_capture(table, guesses, seat, after, as_it_stands, True)
+    return total / count_bits(sowers)
+
+
+@kernel
+def _best_capture(
+    table: Record, guesses: Array, seat: int, sizes: int, as_it_stands: float, forced: bool
+) -> float:
+    """My chance once `seat` has taken the capture that suits it best, or has waited."""
+    on_offer, sign = capturing_piles(sizes), 1 if seat == ME else -1
+    best = -np.inf if forced and on_offer else sign * as_it_stands
+    while on_offer:
+        taken = capture_of(table, sizes, lowest_bit(on_offer))
+        best = max(best, sign * _chance_after_capture(table, guesses, seat, taken))
+        on_offer &= on_offer - 1
+    return sign * best
+
+
+@kernel
+def _chance_after_capture(table: Record, guesses: Array, seat: int, taken: int) -> float:
+    captures, clock = captures_left(table, seat) - 1, table.max_quiet_sows
+    sowers = sowers_at(table) & ~(0 if captures else bit(seat))
+    # A last capture may leave one rival to sow alone, which is what capturing last is worth.
+    last = lowest_bit(sowers) if count_bits(sowers) == 1 else seat
+    won = 0.0
+    for sample in range(len(guesses)):
+        guess = guesses[sample]
+        own_value, last_value = guess.values[seat], guess.values[last]
+        if last != seat:
+            guess.values[last] = finished_value(
+                guess, last, guess.cards[last], captures_left(table, last), choice_for(sowers, last, clock)
+            )
+        guess.values[seat] = finished_value(
+            guess, seat, guess.cards[seat] | taken, captures, choice_for(sowers, seat, clock)
+        )
+        won += share_won(table, guess, ME)
+        guess.values[seat], guess.values[last] = own_value, last_value
+    if seat == ME:  # where the chances are level, the better cards still count
+        cards = guesses[0].cards[ME]
+        won += _TIE_BREAK * len(guesses) * (promise(cards | taken) - promise(cards) - 1)
+    return won / len(guesses)

@@ -1,0 +1,21 @@
+"""A quick rule of thumb for Israeli Poker."""
+
+from pokerzoo.envs.israeli_poker.features import MINE, WITH_CARD
+from pokerzoo.envs.jit import Array
+from pokerzoo.training.agents.base import Agent, Turns, best_legal
+
+_STEPS_UP = ("pair", "two_pair", "trips", "straight", "full_house")
+
+
+class Greedy(Agent):
+    """Puts the card where it adds most: to the hand, to its draws, and to who leads the column."""
+
+    reads_features = True
+
+    def probabilities(self, turns: Turns) -> Array:
+        blocks = self.spec.layout.decode(turns["observation"])
+        draws = 0.6 * (blocks["flush_outs"] > 0) + 0.3 * (blocks["straight_outs"] > 0)
+        worth = sum(blocks[name] for name in _STEPS_UP) + 0.5 * blocks["first_rank"]
+        worth += draws * (1 - blocks["missing"])
+        worth = worth[:, [MINE, WITH_CARD]] + 0.5 * blocks["lead"]
+        return best_legal(worth[:, WITH_CARD] - worth[:, MINE], turns["action_mask"])

@@ -1,0 +1,78 @@
+"""Monte Carlo play for Israeli Poker."""
+
+import numpy as np
+
+from pokerzoo.envs.bits import count_bits
+from pokerzoo.envs.chance import derive, shuffle_front
+from pokerzoo.envs.israeli_poker import GAME
+from pokerzoo.envs.israeli_poker.observation import (
+    ME,
+    OPPONENT,
+    known_column,
+    unseen_cards,
+    wild_ranks_in,
+)
+from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS, NUM_ROWS
+from pokerzoo.envs.jit import Array, Record, entry, kernel, record_dtype
+from pokerzoo.envs.layout import known_card
+from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.envs.poker.outlook import list_cards
+from pokerzoo.envs.poker.ranking import value_with_wilds
+from pokerzoo.training.agents.base import SearchAgent, Turns, best_legal
+
+_RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
+_SCRATCH = record_dtype(
+    [("unseen", np.int64, (NUM_CARDS,)), ("columns", np.int64, (2, NUM_COLUMNS))]
+)
+
+
+class Search(SearchAgent):
+    """Puts the card where it raises the column's chance of winning most.
+
+    The chance is found by filling both facing columns with random unseen cards.
+    """
+
+    def probabilities(self, turns: Turns) -> Array:
+        mask = turns["action_mask"]
+        gains, scratch = np.zeros(mask.shape), np.zeros(1, _SCRATCH)
+        _find_gains(turns["observation"], mask, self.keys(len(mask)), self.samples, scratch, gains)
+        return best_legal(gains, mask)
+
+
+@entry
+def _find_gains(
+    observations: Array, masks: Array, keys: Array, samples: int, scratch: Array, gains: Array
+) -> None:
+    for i in range(len(observations)):
+        raw = observations[i, :_RAW_SIZE].view(_RAW)[0]
+        _sample_columns(raw, masks[i], keys[i], samples, scratch[0], gains[i])
+
+
+@kernel
+def _sample_columns(
+    raw: Record, mask: Array, key: int, samples: int, scratch: Record, gains: Array
+) -> None:
+    card, wild_ranks = known_card(raw.card), wild_ranks_in(raw)
+    count = list_cards(unseen_cards(raw), scratch.unseen)
+    for column in range(NUM_COLUMNS):
+        scratch.columns[ME, column] = known_column(raw, ME, column)
+        scratch.columns[OPPONENT, column] = known_column(raw, OPPONENT, column)
+
+    for sample in range(samples):
+        # Every column meets the same cards, so that luck cancels when they are compared.
+        shuffle_front(scratch.unseen, count, min(count, 2 * (NUM_ROWS - 1)), derive(key, sample))
+        for column in range(NUM_COLUMNS):
+            if mask[column]:
+                mine, theirs = scratch.columns[ME, column], scratch.columns[OPPONENT, column]
+                used = NUM_ROWS - count_bits(theirs)
+                rival = value_with_wilds(_filled(theirs, scratch, 0), wild_ranks)
+                without = value_with_wilds(_filled(mine, scratch, used), wild_ranks)
+                with_card = value_with_wilds(_filled(mine | card, scratch, used), wild_ranks)
+                gains[column] += np.sign(with_card - rival) - np.sign(without - rival)
+
+
+@kernel
+def _filled(cards: int, scratch: Record, start: int) -> int:
+    for index in range(start, start + NUM_ROWS - count_bits(cards)):
+        cards |= int(scratch.unseen[index])
+    return cards

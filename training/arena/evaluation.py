@@ -1,0 +1,179 @@
+"""Head-to-head evaluation."""
+
+import contextlib
+import math
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from pokerzoo import __version__
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.checks import MAX_SEED, positive_number, whole_number
+from pokerzoo.envs.jit import Array
+from pokerzoo.envs.registry import find_game
+from pokerzoo.envs.table import MAX_PLAYERS
+from pokerzoo.training.agents import Agent, load_agent
+from pokerzoo.training.agents.loading import spec_of
+from pokerzoo.training.arena.match import Watcher, play_block, rotated_lineups
+from pokerzoo.training.arena.records import recording
+from pokerzoo.training.arena.statistics import half_width, interval
+from pokerzoo.training.arena.tally import Tally
+from pokerzoo.training.arena.watchers import LuckWatcher, StyleWatcher
+from pokerzoo.training.files import PathLike
+
+DEFAULT_DEALS = 2_000
+MAX_DEALS = 10_000_000
+_TABLES_A_BLOCK = 4_096
+_FIRST_LOOK = 500  # deals before an interval is trusted to stop play
+Progress = Callable[[float, float], None]
+
+
+@dataclass(frozen=True)
+class AgentResult:
+    agent: str  # as it was named
+    id: str  # a versioned name, or a checkpoint's hash
+    seats: int
+    mean: float  # reward a hand, for each of its seats
+    ci95: tuple[float, float]
+    win_rate: float  # of episodes with a positive reward
+    tie_rate: float
+    loss_rate: float
+    by_seat: list[float]
+    variance_ratio: float | None  # with the control variate: the share of the variance left
+    style: dict[str, float] | None
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    spec: GameSpec
+    seed: int
+    hands: int
+    results: list[AgentResult]
+    payoffs: Array  # [deals, agents]: reward a hand; the results' means and intervals are of these
+    raw_payoffs: Array  # the same before any control variate
+
+    @property
+    def deals(self) -> int:
+        return len(self.payoffs)
+
+    def to_dict(self) -> dict[str, Any]:
+        results = [{**asdict(result), "ci95": list(result.ci95)} for result in self.results]
+        counts = {"deals": self.deals, "hands": self.hands}
+        return {**provenance(self.spec, self.seed), **counts, "results": results}
+
+
+def evaluate(
+    game: Any,
+    agents: Sequence[Any],
+    *,
+    deals: int | None = None,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    precision: float | None = None,
+    control_variate: bool = False,
+    style: bool = False,
+    record: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Seat `agents` at one table, and play each deal with every agent in every seat.
+
+    `game` is a name, an environment or a `GameSpec`; an agent is whatever `load_agent` takes.
+    Given two agents and a larger table, the second fills the other seats. With `precision`, play
+    goes on until every interval is within ± that, or `deals` are played.
+
+    >>> result = evaluate("israeli_poker", ["greedy", "random"], deals=100)
+    >>> result.payoffs.shape, result.results[0].ci95[0] > 0
+    ((100, 2), True)
+    """
+    spec = table_for(game, agents, options)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
+    precision = None if precision is None else positive_number("precision", precision)
+    deals = (MAX_DEALS if precision else DEFAULT_DEALS) if deals is None else deals
+    deals = whole_number("deals", deals, 2, MAX_DEALS)
+    luck = LuckWatcher(spec) if control_variate else None
+    styles = StyleWatcher(spec, len(agents)) if style else None
+    seating_seed, *agent_seeds = spawn_seeds(seed, 1 + len(agents))
+    players = [_seeded(each, spec, own) for each, own in zip(agents, agent_seeds, strict=True)]
+    places = [min(seat, len(players) - 1) for seat in range(spec.num_players)]
+    random, tally = np.random.default_rng(seating_seed), Tally(places)
+
+    with recording(record, players) if record else contextlib.nullcontext() as recorder:
+        watchers: list[Watcher] = [each for each in (luck, styles, recorder) if each]
+        goal = min(deals, _FIRST_LOOK) if precision else deals
+        while tally.deals < goal:
+            count = min(goal - tally.deals, _TABLES_A_BLOCK // spec.num_players)
+            lineups = rotated_lineups(places, count, random)
+            block = play_block(spec, players, lineups, seed, tally.deals, watchers)
+            tally.add(block, luck.terms if luck else None)
+            if precision and tally.deals == goal:
+                goal = min(deals, _deals_needed(tally.payoffs(), precision))
+            if progress:
+                progress(tally.deals, goal)
+
+    payoffs, raw_payoffs = tally.payoffs(), tally.raw_payoffs()
+    if precision and half_width(payoffs).max() > precision:
+        warnings.warn(f"{deals:,} deals were too few to reach ±{precision:g}", stacklevel=2)
+    results = [
+        AgentResult(
+            player.name,
+            player.id,
+            places.count(number),
+            float(payoffs[:, number].mean()),
+            interval(payoffs[:, number]),
+            *tally.outcome_rates(number),
+            by_seat=tally.by_seat(number),
+            variance_ratio=_ratio(payoffs[:, number], raw_payoffs[:, number]) if luck else None,
+            style=styles.rates(number) if styles else None,
+        )
+        for number, player in enumerate(players)
+    ]
+    return Evaluation(spec, seed, tally.hands, results, payoffs, raw_payoffs)
+
+
+def table_for(game: Any, agents: Sequence[Any], options: Mapping[str, Any] | None) -> GameSpec:
+    """A game given by name gets a seat for each agent, unless the options say otherwise."""
+    if isinstance(agents, str) or not 2 <= len(agents) <= MAX_PLAYERS:
+        raise ValueError(f"give a list of 2 to {MAX_PLAYERS} agents")
+    options = dict(options or {})
+    if isinstance(game, str):
+        found = find_game(game)
+        if "num_players" in (field.name for field in fields(found.options)):
+            options.setdefault("num_players", len(agents))
+        spec = found.spec(**options)
+    else:
+        spec = spec_of(game).replace(**options)
+    if len(agents) not in (2, spec.num_players):
+        raise ValueError(
+            f"this table of {spec.name} has {spec.num_players} seats, so it takes one agent a "
+            f"seat, or two of which the second fills the other seats; not {len(agents)}"
+        )
+    return spec
+
+
+def provenance(spec: GameSpec, seed: int) -> dict[str, Any]:
+    game = {"game": spec.game.id, "options": spec.option_values()}
+    return {"pokerzoo": __version__, **game, "seed": seed}
+
+
+def spawn_seeds(seed: int | Sequence[int], count: int) -> list[int]:
+    """Seeds that share nothing with `seed` or each other."""
+    return [int(each) for each in np.random.SeedSequence(seed).generate_state(count, np.uint64)]
+
+
+def _seeded(agent: Any, spec: GameSpec, seed: int) -> Agent:
+    loaded = load_agent(agent, spec, seed)
+    loaded.reseed(seed)
+    return loaded
+
+
+def _deals_needed(payoffs: Array, precision: float) -> int:
+    """Aims a little high, so that the stop does not hang on one lucky estimate of the spread."""
+    excess = min(float(half_width(payoffs).max()) / precision, MAX_DEALS)
+    return len(payoffs) if excess <= 1 else math.ceil(1.05 * len(payoffs) * excess**2)
+
+
+def _ratio(payoffs: Array, raw_payoffs: Array) -> float:
+    return float(payoffs.var() / raw_payoffs.var()) if raw_payoffs.var() > 0 else 1.0

@@ -1,0 +1,64 @@
+"""Measurements taken during play. A game supplies them in its `style` and `luck` modules."""
+
+import importlib
+import importlib.util
+from collections import defaultdict
+
+import numpy as np
+
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.api.tables import Outcome, Tables
+from pokerzoo.envs.jit import Array
+from pokerzoo.envs.poker.hands import CATEGORIES
+from pokerzoo.envs.poker.ranking import category_of
+from pokerzoo.training.arena.match import Watcher
+
+
+class StyleWatcher(Watcher):
+    """Counts how often each agent does a thing, out of the times that it could have."""
+
+    def __init__(self, spec: GameSpec, num_agents: int):
+        self._style = importlib.import_module(f"pokerzoo.envs.{spec.name}.style")
+        self._counts: dict[str, Array] = defaultdict(lambda: np.zeros((2, num_agents)))
+
+    def before(self, rows: Array, actions: Array, probabilities: Array) -> None:
+        self._before = self.tables.array[rows]
+
+    def after(self, rows: Array, actions: Array, outcome: Outcome) -> None:
+        after = self.tables.array[rows]
+        movers = self.lineup[rows, outcome.actor]
+        for name, (did, could) in self._style.of_moves(self._before, actions, after).items():
+            self._count(name, movers, did, could)
+        ended, lineup = after[outcome.hand_done], self.lineup[rows[outcome.hand_done]]
+        shown = self._style.shown_hands(ended)[:, : lineup.shape[1]]
+        for name, (did, could) in self._style.of_hands(ended, shown).items():
+            self._count(name, lineup, did, could)
+        owners = np.broadcast_to(lineup[:, :, None], shown.shape)
+        for category, name in enumerate(CATEGORIES):
+            self._count(name, owners, category_of(shown) == category, shown > 0)  # type: ignore[arg-type]
+
+    def rates(self, agent: int) -> dict[str, float]:
+        counts = {name: both[:, agent] for name, both in self._counts.items()}
+        return {name: float(did / could) for name, (did, could) in counts.items() if could}
+
+    def _count(self, name: str, agents: Array, did: Array, could: Array) -> None:
+        counts = self._counts[name]
+        counts[0] += np.bincount(agents[did & could], minlength=counts.shape[1])
+        counts[1] += np.bincount(agents[could], minlength=counts.shape[1])
+
+
+class LuckWatcher(Watcher):
+    """Sums, for each seat, how much better each random event went than it was expected to."""
+
+    def __init__(self, spec: GameSpec):
+        module = f"pokerzoo.envs.{spec.name}.luck"
+        if importlib.util.find_spec(module) is None:
+            raise ValueError(f"{spec.name} has no control variate; it relies on swapping seats")
+        self._luck = importlib.import_module(module)
+
+    def begin(self, tables: Tables, lineup: Array) -> None:
+        super().begin(tables, lineup)
+        self.terms = np.zeros((*lineup.shape, self._luck.NUM_TERMS))
+
+    def before(self, rows: Array, actions: Array, probabilities: Array) -> None:
+        self._luck.add_luck(self.tables.array, rows, actions, probabilities, self.terms)

@@ -1,0 +1,76 @@
+"""Reading text as people save it, and writing files whole or not at all."""
+
+import codecs
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+PathLike = str | os.PathLike[str]
+PARTIAL = ".partial"
+
+
+def open_text(path: PathLike) -> TextIO:
+    """UTF-8 or UTF-16, with or without a byte order mark, with any line ending."""
+    with Path(path).open("rb") as file:
+        start = file.read(2)
+    encoding = "utf-8-sig"
+    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        encoding = "utf-16"
+    elif b"\0" in start:
+        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return Path(path).open(encoding=encoding)
+
+
+def check_size(path: PathLike, limit: int, what: str) -> None:
+    size = Path(path).stat().st_size
+    if size > limit:
+        raise ValueError(f"{path}: {size:,} bytes is too large for {what} (at most {limit:,})")
+
+
+def check_writable(path: PathLike) -> None:
+    """Fail now, and not after the work, if `path` cannot become a file."""
+    path = Path(path)
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder, not a file")
+    if not path.parent.is_dir():
+        raise ValueError(f"{path}: the folder {path.parent} does not exist")
+    if not os.access(path.parent, os.W_OK):
+        raise ValueError(f"{path}: the folder {path.parent} is read-only")
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete and on disk."""
+    path = Path(path)
+    if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        with path.open("wb") as file:
+            yield file
+        return
+    target = path.resolve()
+    partial = target.with_name(f".{target.name}{PARTIAL}")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: PathLike, content: bytes | str) -> None:
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+def check_format(path: PathLike, what: str, version: object, newest: int) -> None:
+    if type(version) is not int or version < 1:
+        raise ValueError(f"{path}: not {what} of pokerzoo (it has no format version)")
+    if version > newest:
+        raise ValueError(
+            f"{path}: {what} of format {version}, but this pokerzoo reads up to {newest}: upgrade it"
+        )

@@ -1,0 +1,36 @@
+"""Values as they are typed on a command line."""
+
+import tomllib
+from collections.abc import Iterable
+from typing import Any
+
+
+
+def parse_value(text: str) -> Any:
+    """A TOML value, or a list without its brackets, or else the text itself.
+
+    >>> [parse_value(text) for text in ("1_000", "1e6", "100,200", "no_limit", "True")]
+    [1000, 1000000.0, [100, 200], 'no_limit', True]
+    """
+    text = text.strip()
+    spellings = [text.lower() if text in ("True", "False") else text]
+    for spelling in [*spellings, f"[{text}]"] if "," in text else spellings:
+        try:
+            parsed = tomllib.loads(f"value = {spelling}")
+        except (ValueError, RecursionError):
+            continue
+        if len(parsed) == 1:
+            return parsed["value"]
+    return text
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    parsed = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals or not name.strip():
+            raise ValueError(f"expected name=value, not {setting[:80]!r}")
+        name = name.strip()
+        # Ranks such as 2 or 23 look like numbers, but are text.
+        parsed[name] = value.strip(" \"'") if name.endswith("_ranks") else parse_value(value)
+    return parsed

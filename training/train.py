@@ -1,0 +1,90 @@
+"""Train an agent with PPO: what `pokerzoo train` runs."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from pokerzoo.training.agents import Agent, load_agent
+from pokerzoo.training.agents.checkpoint import Checkpoint
+from pokerzoo.training.agents.neural import NeuralAgent, checkpoint_named
+from pokerzoo.training.arena import evaluate
+from pokerzoo.training.arena.evaluation import spawn_seeds
+from pokerzoo.training.config import TrainConfig
+from pokerzoo.training.files import PathLike
+from pokerzoo.training.selfplay.learner import Learner
+from pokerzoo.training.selfplay.run_folder import RunFolder
+
+MAX_LOG_ROWS = 1_000
+
+
+def train(
+    config: TrainConfig,
+    out: PathLike,
+    resume: bool = False,
+    progress: Callable[[dict[str, float]], None] | None = None,
+) -> list[dict[str, float]]:
+    """Train into the folder `out`, and return the log. `progress` is shown each new row."""
+    # Whatever can be refused is refused before anything is written.
+    run = RunFolder(Path(out).expanduser())
+    run.check(config, resume)
+    torch.set_num_threads(config.threads)
+    panel = [load_agent(name, config.specs()[0]) for name in config.panel]
+    start = starting_point(config) if config.init and not run.has_begun() else None
+    learner = Learner(config)
+    if start:
+        learner.start_from(start)
+
+    with run.claimed(config, resume):
+        run.restore(learner)
+        seconds = run.log[-1]["seconds"] if run.log else 0.0
+        last_save = time.monotonic()
+        while learner.steps < config.total_steps:
+            began, steps_before = time.monotonic(), learner.steps
+            figures = learner.improve()
+            figures["steps_per_second"] = config.rollout_size / (time.monotonic() - began)
+
+            evaluating = _passes_mark(config, config.evaluations, steps_before, learner.steps)
+            if evaluating:
+                figures |= _meet_panel(learner, panel)
+            seconds += time.monotonic() - began
+            row = {"steps": learner.steps, "seconds": round(seconds, 2), **figures}
+            saving = evaluating or time.monotonic() - last_save >= config.save_seconds
+            if evaluating or _passes_mark(config, MAX_LOG_ROWS, steps_before, learner.steps):
+                run.log.append(row)
+            if saving:
+                run.save(learner)
+                last_save = time.monotonic()
+            if progress:
+                progress(row)
+    return run.log
+
+
+def starting_point(config: TrainConfig) -> Checkpoint:
+    checkpoint = checkpoint_named(config.init, config.specs()[0])
+    for name, width in checkpoint.network.widths.items():
+        if getattr(config, name) != width:
+            raise ValueError(f"{config.init} has {name} = {width}: add --set {name}={width}")
+    return checkpoint
+
+
+def _passes_mark(config: TrainConfig, marks: int, before: int, after: int) -> bool:
+    """Of `marks` evenly spaced ones, the last at the run's end."""
+    return after * marks // config.total_steps > before * marks // config.total_steps
+
+
+def _meet_panel(learner: Learner, panel: list[Agent]) -> dict[str, float]:
+    """The same deals each time, so that checkpoints differ by skill more than by luck."""
+    config, specs = learner.config, learner.config.specs()
+    agent = NeuralAgent(learner.average, learner.spec)
+    deals = max(config.panel_deals // len(specs), 2)
+    seed = spawn_seeds(config.seed, 1)[0]
+    scores = {
+        f"panel/{name}": float(
+            np.mean([evaluate(spec, [agent, rival], deals=deals, seed=seed).results[0].mean for spec in specs])
+        )
+        for name, rival in zip(config.panel, panel, strict=True)
+    }
+    return {"panel": float(np.mean(list(scores.values()))), **scores}
