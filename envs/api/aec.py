@@ -1,7 +1,8 @@
 """PettingZoo's turn-based API."""
 
+import warnings
 from collections.abc import Hashable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium import spaces
@@ -9,10 +10,17 @@ from pettingzoo import AECEnv
 
 from pokerzoo.envs.api.position import Position, as_action
 from pokerzoo.envs.api.tables import OnIllegal, illegal_message
-from pokerzoo.envs.checks import unknown_name
+from pokerzoo.envs.checks import one_of, unknown_name
+from pokerzoo.envs.extras import require
 from pokerzoo.envs.game import GameSpec
 from pokerzoo.envs.jit import Array
 from pokerzoo.envs.table import stand_in_action
+
+if TYPE_CHECKING:
+    from pokerzoo.envs.drawing import Scene
+
+RENDER_MODES = ("ansi", "human", "rgb_array")
+RENDER_FPS = 2
 
 
 class CardGameEnv(AECEnv):  # type: ignore[misc]
@@ -24,6 +32,7 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         or with `on_illegal="random"` becomes a random legal one and sets `info["illegal"]`.
     Reward: points or chips, paid to all seats by the move that ends a hand. They sum to zero.
     Termination: all seats together, when the episode ends. Nothing is truncated.
+    Rendering: `"ansi"` returns text and `"rgb_array"` pixels; `"human"` prints after each move.
     """
 
     def __init__(
@@ -31,8 +40,13 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
     ):
         super().__init__()
         self.game_spec = game_spec
-        self.metadata = {"name": game_spec.game.id, "render_modes": [], "is_parallelizable": False}
-        self.render_mode = render_mode
+        self.metadata = {
+            "name": game_spec.game.id,
+            "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.render_mode = checked_render_mode(render_mode)
         self._on_illegal = OnIllegal(on_illegal)
         self._position: Position | None = None
         self._seats = {f"player_{seat}": seat for seat in range(game_spec.num_players)}
@@ -69,6 +83,8 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {"illegal": 0} for agent in self.agents}
+        if self.render_mode == "human":
+            self.render()
 
     def step(self, action: Any) -> None:
         position = self.position
@@ -92,6 +108,8 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         if position.done:
             self.terminations = dict.fromkeys(self.agents, True)
         self.agent_selection = self.agents[position.player]
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> dict[str, Array]:
         return self.position.observe(self._seat(agent))
@@ -104,6 +122,21 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         """For centralised critics: seat 0's raw observation with no card hidden, then the deck."""
         return self.position.state()
 
+    def render(self, agent: str | None = None) -> str | Array | None:
+        """The table with no card hidden, or as `agent` sees it."""
+        if self.render_mode is None:
+            warnings.warn(f"render() needs a render_mode: {', '.join(RENDER_MODES)}", stacklevel=2)
+            return None
+        from pokerzoo.envs.drawing.rendering import render
+
+        return render(self.position, self.render_mode, None if agent is None else self._seat(agent))
+
+    def picture(self, agent: str | None = None) -> "Scene":
+        """Likewise, in any render mode, as a picture that a notebook shows."""
+        from pokerzoo.envs.drawing.rendering import picture
+
+        return picture(self.position, None if agent is None else self._seat(agent))
+
     def close(self) -> None:
         """There is nothing to release."""
 
@@ -111,6 +144,15 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         if agent not in self._seats:
             raise ValueError(unknown_name("agent", agent, self._seats))
         return self._seats[agent]
+
+
+def checked_render_mode(render_mode: str | None) -> str | None:
+    if render_mode is None:
+        return None
+    render_mode = one_of("render_mode", render_mode, RENDER_MODES)
+    if render_mode == "rgb_array":
+        require("render", "render_mode 'rgb_array'")
+    return render_mode
 
 
 def _masked_space(spec: GameSpec) -> spaces.Dict:

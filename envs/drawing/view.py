@@ -1,0 +1,141 @@
+"""A table as one seat sees it. Nothing that is drawn or said is given more than this."""
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol, cast
+
+import numpy as np
+
+from pokerzoo.envs.api.position import Position
+from pokerzoo.envs.bits import bit_indices, has_bit
+from pokerzoo.envs.checks import whole_number
+from pokerzoo.envs.drawing.scene import Scene
+from pokerzoo.envs.drawing.words import YOU, clipped
+from pokerzoo.envs.game import GameSpec
+from pokerzoo.envs.jit import Record
+from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.envs.table import EVERYONE, places_seen
+
+UNSEEN = -1
+_LONGEST_NAME = 24
+
+
+class Choice(NamedTuple):
+    """A legal action, as it is offered to a person."""
+
+    action: int
+    key: str
+    label: str
+    detail: str = ""
+
+
+class Wording(Protocol):
+    """A game's `wording.py`."""
+
+    def board(self, view: "View") -> list[str]: ...
+    def task(self, view: "View") -> str: ...
+    def choice(self, view: "View", action: int) -> Choice: ...
+    def narrate(self, view: "View", action: int, after: "View") -> list[str]: ...
+    def showdown(self, view: "View") -> list[str]: ...
+    def verdict(self, view: "View") -> str: ...
+
+
+class Drawing(Protocol):
+    """A game's `drawing.py`."""
+
+    def scene(self, view: "View", tall: bool) -> Scene: ...
+    def midway(self, view: "View", action: int) -> list["View"]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    spec: GameSpec
+    table: Record  # a copy, whose deck holds UNSEEN where `seat` has seen nothing
+    seat: int  # or EVERYONE
+    names: tuple[str, ...]
+    totals: tuple[int, ...]  # each seat's rewards in this episode so far
+
+    @classmethod
+    def of(
+        cls,
+        position: Position,
+        seat: int | None = None,
+        names: Sequence[str] | None = None,
+        hand: int = -1,
+    ) -> "View":
+        """What `seat` sees, or with None everything, of the current hand or an earlier one."""
+        spec, hands = position.game_spec, position.hands
+        seats = range(spec.num_players)
+        observer = EVERYONE if seat is None else whole_number("seat", seat, 0, seats[-1])
+        table = hands[hand].tables.copy()[0]
+        table.deck[bit_indices(~places_seen(table, observer) & (2**NUM_CARDS - 1))] = UNSEEN
+        table.key = 0
+        totals = np.sum([past.tables[0].rewards for past in hands[: table.hand + 1]], axis=0)
+        names = [f"player_{seat}" for seat in seats] if names is None else names
+        if len(names) != len(seats):
+            raise ValueError(f"{len(seats)} seats need as many names, not {len(names)}")
+        return cls(spec, table, observer, _distinct(names), tuple(totals[seats].tolist()))
+
+    def copy(self) -> "View":
+        return replace(self, table=self.table.copy())
+
+    @property
+    def wording(self) -> Wording:
+        return cast(Wording, importlib.import_module(f"pokerzoo.envs.{self.spec.name}.wording"))
+
+    @property
+    def drawing(self) -> Drawing:
+        return cast(Drawing, importlib.import_module(f"pokerzoo.envs.{self.spec.name}.drawing"))
+
+    @property
+    def near_seat(self) -> int:
+        """The seat at the bottom of the picture."""
+        return max(self.seat, 0)
+
+    def is_to_move(self, seat: int) -> bool:
+        return bool(self.table.player == seat and not self.table.hand_over)
+
+    def is_public(self, place: int) -> bool:
+        return has_bit(self.table.public, place)
+
+    def choices(self) -> list[Choice]:
+        """The moves of the seat that is to move, if this view has the right to know them."""
+        if self.seat not in (EVERYONE, self.table.player):
+            return []
+        return [self.wording.choice(self, action) for action in bit_indices(self.table.legal)]
+
+    def says(self, seat: int, verb: str, rest: str = "") -> str:
+        """A sentence such as "You call 2" or "greedy calls 2"."""
+        name = self.names[seat]
+        return f"{name} {verb}{'' if name == YOU else 's'} {rest}".rstrip()
+
+    def heading(self) -> str:
+        table, title = self.table, self.spec.game.title
+        return f"{title}, hand {table.hand + 1:,} of {table.hands:,}" if table.hands > 1 else title
+
+    def status(self) -> str:
+        """Who is to do what, or who won."""
+        if self.table.hand_over:
+            return self.wording.verdict(self)
+        name, task = self.names[self.table.player], self.wording.task(self)
+        return f"Your turn to {task}" if name == YOU else f"{name} to {task}"
+
+    def outcome(self) -> list[str]:
+        """Each hand of the showdown, if there was one, and who won what."""
+        return [*self.wording.showdown(self), self.status()] if self.table.hand_over else []
+
+    def text(self) -> str:
+        lines = [self.heading(), "", *self.wording.board(self), "", self.status()]
+        return "\n".join(line.rstrip() for line in lines)
+
+    def scene(self, tall: bool = False) -> Scene:
+        """`tall` lays the table out for a phone."""
+        return self.drawing.scene(self, tall)
+
+
+def _distinct(names: Sequence[str]) -> tuple[str, ...]:
+    short = [clipped(name, _LONGEST_NAME) for name in names]
+    return tuple(
+        f"{name} #{seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)
+    )
