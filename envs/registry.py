@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
+import gymnasium
 import pettingzoo
 
 from pokerzoo.envs.checks import one_of
 from pokerzoo.envs.game import Game, GameSpec
 
 _GAMES: dict[str, dict[int, Game]] = {}
+_GYMNASIUM_ENTRY = "pokerzoo.training.gymnasium_entry"  # by name, since this package has no agents
 
 
 def register_games(*games: Game) -> None:
@@ -17,6 +19,20 @@ def register_games(*games: Game) -> None:
         name, module = f"pokerzoo/{game.name}-v{game.version}", f"pokerzoo.envs.{game.id}"
         pettingzoo.register("aec", name, entry_point=f"{module}:env")
         pettingzoo.register("parallel", name, entry_point=f"{module}:parallel_env")
+        gymnasium.register(
+            gymnasium_id(game),
+            entry_point=f"{_GYMNASIUM_ENTRY}:make_env",
+            vector_entry_point=f"{_GYMNASIUM_ENTRY}:make_vector_env",
+            kwargs={"game": game.id},
+        )
+
+
+def gymnasium_id(game: Game) -> str:
+    """
+    >>> gymnasium_id(find_game("cow_poke"))
+    'pokerzoo/CowPoke-v0'
+    """
+    return f"pokerzoo/{game.name.title().replace('_', '')}-v{game.version}"
 
 
 def game_names() -> list[str]:
