@@ -48,6 +48,14 @@ def named(name: str) -> Callable[[Function], Function]:
     return rename
 
 
+class _Fields(np.record):
+    """`np.record` lets its own attributes, such as `round` and `size`, hide fields."""
+
+    def __getattribute__(self, name: str) -> Any:
+        fields = np.void.__getattribute__(self, "dtype").fields
+        return self[name] if name in fields else super().__getattribute__(name)
+
+
 def record_dtype(fields: list[Any]) -> np.dtype[Any]:
     """A structured dtype whose fields read as attributes, compiled or not."""
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    return np.dtype((_Fields, np.dtype(fields, align=True)))

@@ -1,6 +1,7 @@
 """Reading run folders. This needs no torch."""
 
 import csv
+import os
 from pathlib import Path
 
 from pokerzoo.training.files import open_text
@@ -19,6 +20,13 @@ def runs_in(folder: Path) -> list[Path]:
     if not folder.is_dir() or is_run(folder):
         return []
     return sorted(filter(is_run, folder.iterdir()), key=lambda run: (len(run.name), run.name))
+
+
+def run_holding(path: Path) -> Path | None:
+    """The run that `path` is, or is a checkpoint of."""
+    if not os.path.exists(path):  # noqa: PTH110 (Path raises on odd names)
+        return None
+    return next(filter(is_run, [path, path.parent, path.parent.parent]), None)
 
 
 def checkpoints_of(run: Path) -> list[Path]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 
-
 def parse_value(text: str) -> Any:
     """A TOML value, or a list without its brackets, or else the text itself.
 

@@ -83,7 +83,12 @@ def _meet_panel(learner: Learner, panel: list[Agent]) -> dict[str, float]:
     seed = spawn_seeds(config.seed, 1)[0]
     scores = {
         f"panel/{name}": float(
-            np.mean([evaluate(spec, [agent, rival], deals=deals, seed=seed).results[0].mean for spec in specs])
+            np.mean(
+                [
+                    evaluate(spec, [agent, rival], deals=deals, seed=seed).results[0].mean
+                    for spec in specs
+                ]
+            )
         )
         for name, rival in zip(config.panel, panel, strict=True)
     }

@@ -2,17 +2,20 @@
 
 import sys
 import warnings
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pokerzoo import __version__
-
+from pokerzoo.cli.evaluate import evaluate
+from pokerzoo.cli.exploit import exploit
+from pokerzoo.cli.league import league
 from pokerzoo.cli.terminal import complain, show_warning
 from pokerzoo.cli.train import train
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train,):
+for command in (train, evaluate, league, exploit):
     app.command()(command)
 
 
@@ -33,6 +36,7 @@ def _options(
 
 def main() -> None:
     warnings.showwarning = show_warning
+    sys.path.append(str(Path.cwd()))  # where a user's module:factory is likely to be
     try:
         app()
     except (ValueError, OSError, ImportError) as error:

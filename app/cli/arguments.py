@@ -26,6 +26,13 @@ def count_option(help: str) -> Any:
 
 
 GameName = Annotated[str, typer.Argument(metavar="GAME", help="cow_poke or israeli_poker.")]
+Agents = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="AGENT...",
+        help="random, greedy, search, pretrained, a checkpoint, a run folder or module:factory.",
+    ),
+]
 GameOptions = Annotated[
     list[str] | None,
     typer.Option("--option", metavar="NAME=VALUE", help="A game option, such as limit=pot."),

@@ -74,7 +74,9 @@ class Agent:
         elif isinstance(given, list | tuple) and given and isinstance(given[0], Mapping):
             given = {key: [each[key] for each in given] for key in given[0]}
         if not (isinstance(given, Mapping) and {"observation", "action_mask"} <= given.keys()):
-            raise ValueError('an agent needs a dict with "observation" and "action_mask", or a Step')
+            raise ValueError(
+                'an agent needs a dict with "observation" and "action_mask", or a Step'
+            )
         single = np.ndim(given["observation"]) == 1
         observations = np.ascontiguousarray(np.atleast_2d(given["observation"]), np.float32)
         masks = (np.atleast_2d(given["action_mask"]) != 0).astype(np.int8)

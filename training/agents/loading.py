@@ -119,4 +119,8 @@ def _from_factory(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
         policy = getattr(importlib.import_module(match["module"]), match["attribute"])(spec, seed)
     except Exception as error:
         raise ValueError(f"{text} raised {type(error).__name__}: {error}") from error
-    return load_agent(policy, spec) if isinstance(policy, Agent) else UserAgent(policy, spec, seed, text)
+    return (
+        load_agent(policy, spec)
+        if isinstance(policy, Agent)
+        else UserAgent(policy, spec, seed, text)
+    )

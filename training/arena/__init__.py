@@ -1,5 +1,17 @@
 """Matches between agents, and their statistics."""
 
 from pokerzoo.training.arena.evaluation import AgentResult, Evaluation, evaluate
+from pokerzoo.training.arena.leagues import League, Standing, league
+from pokerzoo.training.arena.records import Record, load_arrays, read_records
 
-__all__ = ["AgentResult", "Evaluation", "evaluate"]
+__all__ = [
+    "AgentResult",
+    "Evaluation",
+    "League",
+    "Record",
+    "Standing",
+    "evaluate",
+    "league",
+    "load_arrays",
+    "read_records",
+]

@@ -42,6 +42,7 @@ class AgentResult:
     tie_rate: float
     loss_rate: float
     by_seat: list[float]
+    by_seat_ci95: list[tuple[float, float]]
     variance_ratio: float | None  # with the control variate: the share of the variance left
     style: dict[str, float] | None
 
@@ -124,7 +125,7 @@ def evaluate(
             float(payoffs[:, number].mean()),
             interval(payoffs[:, number]),
             *tally.outcome_rates(number),
-            by_seat=tally.by_seat(number),
+            *tally.by_seat(number),
             variance_ratio=_ratio(payoffs[:, number], raw_payoffs[:, number]) if luck else None,
             style=styles.rates(number) if styles else None,
         )

@@ -6,10 +6,15 @@ from scipy.special import stdtrit
 from pokerzoo.envs.jit import Array
 
 
+def quantile(count: int) -> float:
+    """Standard errors in half of a 95% interval from `count` samples."""
+    return float(stdtrit(count - 1, 0.975))
+
+
 def half_width(samples: Array) -> Array:
     """Of Student's 95% interval for the mean over the first axis."""
     count = len(samples)
-    return np.asarray(stdtrit(count - 1, 0.975) * samples.std(axis=0, ddof=1) / np.sqrt(count))
+    return np.asarray(quantile(count) * samples.std(axis=0, ddof=1) / np.sqrt(count))
 
 
 def interval(samples: Array) -> tuple[float, float]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pokerzoo.envs.jit import Array
 from pokerzoo.training.arena.match import Block
-from pokerzoo.training.arena.statistics import per_hand, without_luck
+from pokerzoo.training.arena.statistics import per_hand, quantile, without_luck
 
 _DEALS_TO_FIT = 100  # with fewer, fitted weights add more noise than they take away
 
@@ -19,8 +19,9 @@ class Tally:
         self._hands: list[Array] = []
         self._luck: list[Array] = []
         self._outcomes = np.zeros((len(self._seats), 3))
-        self._seat_rewards = np.zeros((len(self._seats), len(places)))
-        self._seat_hands = np.zeros((len(self._seats), len(places)))
+        # By agent and seat: the sums over deals of (reward, hands), and of their products.
+        self._seat_sums = np.zeros((len(self._seats), len(places), 2))
+        self._seat_products = np.zeros((len(self._seats), len(places), 2, 2))
 
     def add(self, block: Block, luck: Array | None) -> None:
         """`luck` is [tables, seats, terms]."""
@@ -33,8 +34,10 @@ class Tally:
             by_seat = luck.reshape(*block.rewards.shape, -1)
             self._luck.append(np.einsum("drst,drsa->dat", by_seat, sits) / self._seats[:, None])
         np.add.at(self._outcomes, (block.lineup, 1 - np.sign(block.rewards).astype(int)), 1)
-        self._seat_rewards += np.einsum("drs,drsa->as", block.rewards, sits)
-        self._seat_hands += np.einsum("dr,drsa->as", block.hands, sits)
+        both = np.stack(np.broadcast_arrays(block.rewards, block.hands[:, :, None]))
+        by_deal = np.einsum("kdrs,drsa->dask", both, sits)
+        self._seat_sums += by_deal.sum(axis=0)
+        self._seat_products += np.einsum("dask,dasl->askl", by_deal, by_deal)
 
     def raw_payoffs(self) -> Array:
         return per_hand(np.concatenate(self._rewards), np.concatenate(self._hands))
@@ -49,5 +52,14 @@ class Tally:
         win, tie, loss = (self._outcomes[agent] / self._outcomes[agent].sum()).tolist()
         return win, tie, loss
 
-    def by_seat(self, agent: int) -> list[float]:
-        return [float(mean) for mean in self._seat_rewards[agent] / self._seat_hands[agent]]
+    def by_seat(self, agent: int) -> tuple[list[float], list[tuple[float, float]]]:
+        """The reward a hand in each seat, and its interval."""
+        rewards, hands = self._seat_sums[agent].T
+        means = rewards / hands
+        residual = np.stack([np.ones_like(means), -means], axis=1)
+        squares = np.einsum("sk,skl,sl->s", residual, self._seat_products[agent], residual)
+        errors = np.sqrt(squares.clip(min=0) * self.deals / (self.deals - 1)) / hands
+        halves = quantile(self.deals) * errors
+        return means.tolist(), list(
+            zip((means - halves).tolist(), (means + halves).tolist(), strict=True)
+        )

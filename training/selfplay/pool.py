@@ -12,7 +12,6 @@ from pokerzoo.training.agents.neural import NeuralAgent
 _MEMORY = 0.5  # the weight of a snapshot's old score against its latest stint
 
 
-
 class Pool:
     """Snapshots of the learner. One at a time plays as `agent`, which keeps its batches large."""
 

@@ -44,7 +44,9 @@ class RunFolder:
             if any(name != _LOCK and not name.endswith(PARTIAL) for name in names):
                 raise ValueError(f"{self.path} is not empty, and is no run: choose another --out")
         elif not resume:
-            raise ValueError(f"{self.path} already holds a run: add --resume, or choose another --out")
+            raise ValueError(
+                f"{self.path} already holds a run: add --resume, or choose another --out"
+            )
         else:
             was, now = load_config(self.path / runs.CONFIG).model_dump(), config.model_dump()
             for key in sorted(was.keys() - _MAY_CHANGE):
@@ -88,7 +90,9 @@ class RunFolder:
 
     def save(self, learner: Learner) -> None:
         tensors, state = learner.state()
-        write_tensors(self.path / runs.RESUME, tensors, {"format": FORMAT, **state, "log": self.log})
+        write_tensors(
+            self.path / runs.RESUME, tensors, {"format": FORMAT, **state, "log": self.log}
+        )
         self._export(learner)
         self._chart()
 

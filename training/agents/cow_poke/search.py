@@ -87,7 +87,9 @@ def _make_guesses(
         shuffle_front(unseen, unseen_count, hidden, sample_key)
         guess.cards[ME] = hole | up_cards_of(table, ME)
         for seat in range(1, table.num_players):
-            guess.cards[seat] = up_cards_of(table, seat) | unseen[2 * seat - 2] | unseen[2 * seat - 1]
+            guess.cards[seat] = (
+                up_cards_of(table, seat) | unseen[2 * seat - 2] | unseen[2 * seat - 1]
+            )
         if sowers:
             draw_offers(guess, sown, sown_count, derive(sample_key, NUM_CARDS))
         finish_hands(table, guess, sowers, sows_left)
@@ -138,7 +140,11 @@ def _chance_after_capture(table: Record, guesses: Array, seat: int, taken: int) 
         own_value, last_value = guess.values[seat], guess.values[last]
         if last != seat:
             guess.values[last] = finished_value(
-                guess, last, guess.cards[last], captures_left(table, last), choice_for(sowers, last, clock)
+                guess,
+                last,
+                guess.cards[last],
+                captures_left(table, last),
+                choice_for(sowers, last, clock),
             )
         guess.values[seat] = finished_value(
             guess, seat, guess.cards[seat] | taken, captures, choice_for(sowers, seat, clock)

@@ -1,0 +1,46 @@
+# Every target does its own set-up, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+# Small networks gain nothing from torch's threads, and parallel tests would fight over them.
+export OMP_NUM_THREADS ?= 1
+
+.PHONY: install demo test test-bounds test-browser test-install test-integrations lint typecheck bench
+
+install: .venv/installed
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) --editable ".[train,report,render,serve,dev]"
+	touch $@
+
+demo: install
+	$(BIN)/python examples/demo.py
+
+test: install
+	$(BIN)/pytest -n 2 --dist worksteal
+
+test-bounds: install
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 tests/envs/test_properties.py tests/training/test_bots.py
+
+test-browser: install
+	$(BIN)/pytest tests/browser
+
+test-install: install
+	$(BIN)/pytest tests/install
+
+test-integrations: install
+	bash tests/integrations/run.sh
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy cannot follow setuptools' package-dir, so it is shown the package as a folder of links.
+typecheck: install
+	rm -rf build/typed && mkdir -p build/typed/pokerzoo
+	ln -s "$(CURDIR)"/app/* $(foreach part,configs envs models training,"$(CURDIR)/$(part)") build/typed/pokerzoo/
+	MYPYPATH=build/typed $(BIN)/mypy -p pokerzoo
+
+bench: install
+	$(INSTALL) --editable ".[bench]"
+	env -u OMP_NUM_THREADS $(BIN)/python -m benchmarks

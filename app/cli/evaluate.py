@@ -1,0 +1,74 @@
+"""`pokerzoo evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pokerzoo.cli import arguments
+from pokerzoo.cli.results import check_outputs, save_outputs, show_json, show_table, span
+from pokerzoo.cli.terminal import announce_compiling, progress_bar
+from pokerzoo.training.settings import parse_settings
+
+if TYPE_CHECKING:
+    from pokerzoo.training.arena import Evaluation
+
+
+def evaluate(
+    game: arguments.GameName,
+    agents: arguments.Agents,
+    deals: Annotated[
+        int | None, arguments.count_option("Deals to play; 2,000 if not given.")
+    ] = None,
+    seed: arguments.Seed = 0,
+    options: arguments.GameOptions = None,
+    precision: Annotated[
+        float | None,
+        typer.Option(metavar="X", help="Play until each interval is within X of its mean."),
+    ] = None,
+    control_variate: arguments.ControlVariate = False,
+    record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the hands.")] = None,
+    as_json: arguments.AsJson = False,
+    csv: arguments.CsvFile = None,
+    report: arguments.ReportFile = None,
+) -> None:
+    """Play agents head to head at one table."""
+    from pokerzoo.training import arena
+
+    announce_compiling()
+    check_outputs(csv, report, record)
+    with progress_bar("Playing") as progress:
+        result = arena.evaluate(
+            game,
+            agents,
+            deals=deals,
+            seed=seed,
+            options=parse_settings(options or []),
+            precision=precision,
+            control_variate=control_variate,
+            style=bool(report),
+            record=record,
+            progress=progress,
+        )
+    if as_json:
+        show_json(result.to_dict())
+    else:
+        _show(result)
+    save_outputs(result, csv, report)
+
+
+def _show(result: "Evaluation") -> None:
+    game = result.spec.game
+    heading = f"{game.title}: {result.deals:,} deals, {result.hands:,} hands, seed {result.seed}"
+    if (ratio := result.results[0].variance_ratio) is not None:
+        heading += f"; the control variate left {ratio:.0%} of the variance"
+    rows = [
+        [
+            each.agent + (f" ({each.seats} seats)" if each.seats > 1 else ""),
+            f"{each.mean:+.2f}",
+            span(each.ci95),
+            *(f"{rate:.1%}" for rate in (each.win_rate, each.tie_rate, each.loss_rate)),
+        ]
+        for each in result.results
+    ]
+    show_table(heading, ["agent", f"{game.unit}/hand", "95% interval", "win", "tie", "loss"], rows)

@@ -1,0 +1,65 @@
+"""Showing and saving the results of a match or a league."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.table import Table
+
+from pokerzoo.cli.terminal import console, printable
+
+if TYPE_CHECKING:
+    from pokerzoo.training.arena import Evaluation, League
+
+
+def check_outputs(csv: Path | None, report: Path | None, record: Path | None = None) -> None:
+    from pokerzoo.envs.extras import require
+    from pokerzoo.training.files import check_writable
+
+    paths = [path for path in (csv, report, record) if path]
+    for path in paths:
+        check_writable(path)
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise ValueError("each output needs a file of its own")
+    if report:
+        require("report", "--report")
+
+
+def save_outputs(result: "Evaluation | League", csv: Path | None, report: Path | None) -> None:
+    if csv:
+        from pokerzoo.training.arena.spreadsheets import write_csv
+
+        write_csv(csv, result)
+    if report:
+        from pokerzoo.training.arena.report import write_report
+
+        write_report(report, result)
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def show_table(heading: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Names wrap; figures are never cut short, even if the table outgrows the terminal."""
+    screen = console()
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table.add_column(columns[0], overflow="fold")
+    for column in columns[1:]:
+        table.add_column(column, justify="right", no_wrap=True)
+    for name, *figures in rows:
+        table.add_row(_encodable(printable(name), screen.encoding), *figures)
+    widths = [max(len(row[i]) for row in [columns, *rows]) + 2 for i in range(len(columns))]
+    screen.width = max(screen.width, sum(widths[1:]) + min(widths[0], 24) + 2)
+    screen.print(_encodable(printable(heading), screen.encoding), soft_wrap=True)
+    screen.print(table)
+
+
+def span(bounds: Sequence[float]) -> str:
+    return f"{bounds[0]:+.2f} to {bounds[1]:+.2f}"
+
+
+def _encodable(text: str, encoding: str) -> str:
+    return text.encode(encoding, "replace").decode(encoding)

@@ -1,0 +1,43 @@
+"""Results as CSV."""
+
+import csv
+import io
+from typing import Any
+
+from pokerzoo.training.arena.evaluation import Evaluation
+from pokerzoo.training.arena.leagues import League
+from pokerzoo.training.files import PathLike, write_atomically
+
+
+def write_csv(path: PathLike, result: Evaluation | League) -> None:
+    """A row for each agent. The byte order mark tells Excel that it is UTF-8."""
+    rows = _league_rows(result) if isinstance(result, League) else _evaluation_rows(result)
+    text = io.StringIO()
+    csv.writer(text).writerows([[_as_cell(value) for value in row] for row in rows])
+    write_atomically(path, text.getvalue().encode("utf-8-sig", "backslashreplace"))
+
+
+def _evaluation_rows(evaluation: Evaluation) -> list[list[Any]]:
+    header = ["agent", "id", "mean", "ci95_low", "ci95_high", "win_rate", "tie_rate", "loss_rate"]
+    return [[*header, "deals"]] + [
+        [r.agent, r.id, r.mean, *r.ci95, r.win_rate, r.tie_rate, r.loss_rate, evaluation.deals]
+        for r in evaluation.results
+    ]
+
+
+def _league_rows(league: League) -> list[list[Any]]:
+    rows: list[list[Any]] = [
+        ["agent", "id", "rating", "ci95_low", "ci95_high", "nash_weight", "nash_average"]
+    ]
+    for s, means, halves in zip(league.standings, league.matrix, league.half_widths, strict=True):
+        rows[0] += [f"against {s.agent}", f"half-width against {s.agent}"]
+        cells = [float(number) for pair in zip(means, halves, strict=True) for number in pair]
+        ratings = [s.rating, *s.ci95, s.nash_weight, s.nash_average]
+        rows.append([s.agent, " ".join(s.ids), *ratings, *cells])
+    return rows
+
+
+def _as_cell(value: Any) -> Any:
+    """A spreadsheet would run a name such as =1+1; an apostrophe keeps it text."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
