@@ -8,7 +8,7 @@ from pokerzoo.envs.bits import has_bit
 from pokerzoo.envs.cow_poke import sight
 from pokerzoo.envs.cow_poke.betting import pot_size
 from pokerzoo.envs.cow_poke.rules import on_the_clock
-from pokerzoo.envs.cow_poke.sowing import cards_on
+from pokerzoo.envs.cow_poke.sowing import cards_on, size_of
 from pokerzoo.envs.cow_poke.state import NUM_PILES
 from pokerzoo.envs.drawing import furniture, palette
 from pokerzoo.envs.drawing.cards import HEIGHT, WIDTH
@@ -136,10 +136,14 @@ def _pile(table: Record, pile: int, pit: Box) -> list[Shape]:
     spill = 14 if len(cards) > NUM_PILES else -8  # a big pile may overhang, to stay legible
     room = replace(pit, width=pit.width + spill, height=pit.height + spill)
     shapes += furniture.fan([(Face(card), _place_of(table, card)) for card in cards], room)
-    bottom = pit.y + pit.height / 2
-    shapes += furniture.badge(Point(pit.x - pit.width / 2 + 10, bottom - 8), str(pile), size=16)
-    if len(cards) > _EASILY_COUNTED:
-        shapes += furniture.badge(Point(pit.x, bottom - 4), f"{len(cards)} cards", size=12)
+    return shapes + _labels(table, pile, pit)
+
+
+def _labels(table: Record, pile: int, pit: Box) -> list[Shape]:
+    bottom, size = pit.y + pit.height / 2, size_of(table.pile_sizes, pile)
+    shapes = furniture.badge(Point(pit.x - pit.width / 2 + 10, bottom - 8), str(pile), size=16)
+    if size > _EASILY_COUNTED:
+        shapes += furniture.badge(Point(pit.x, bottom - 4), f"{size} cards", size=12)
     return shapes
 
 
@@ -223,6 +227,7 @@ def _hotspot(table: Record, pile: int, plan: _Plan) -> Hotspot:
     preview.append(
         replace(landing, stroke=palette.GOLD if sowing.captured else palette.SAGE, line=4)
     )
+    preview += _labels(table, pile, plan.pit(pile)) + _labels(table, sowing.landing, landing)
     for index, (card, target) in enumerate(sowing.drops):
         pit, lap = plan.pit(target), index // (NUM_PILES - 1)
         x, y = pit.x + pit.width / 2 - 26, pit.y - 18 + 27 * lap

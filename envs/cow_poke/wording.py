@@ -66,6 +66,12 @@ def choice(view: View, action: int) -> Choice:
     return Choice(action, str(action), f"Sow pile {action}", detail)
 
 
+def menu(choices: list[Choice]) -> list[str]:
+    """The board already says what each sowing would do."""
+    bets = [choice for choice in choices if choice.action >= NUM_PILES]
+    return [f"{bet.key}  {bet.label:<16} {bet.detail}".rstrip() for bet in bets]
+
+
 def _bet_words(table: Record, action: int) -> tuple[str, str]:
     """A verb, and what follows it."""
     seat = table.player
@@ -99,7 +105,7 @@ def showdown(view: View) -> list[str]:
         if table.shown_values[seat]:
             cards = cards_text(sight.hole_cards(table, seat) + sight.up_cards(table, seat))
             name = hand_name(int(table.shown_values[seat]))
-            lines.append(view.says(seat, "show", f"{cards}: {name}"))
+            lines.append(view.says(seat, "show", f"{name}: {cards}"))
     return lines
 
 

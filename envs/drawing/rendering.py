@@ -11,28 +11,32 @@ from pokerzoo.envs.jit import Array
 
 def render(position: Position, mode: str, seat: int | None = None) -> str | Array | None:
     """In one of the AEC environment's `RENDER_MODES`, as `seat` sees it or with nothing hidden."""
+    view, ended = View.of(position, seat), _just_ended(position, seat)
+    if mode == "rgb_array" and ended:  # or a video of a match would never show a showdown
+        return ended.scene().captioned(ended.status(), f"Next hand: {view.status()}").pixels()
     if mode == "rgb_array":
         return picture(position, seat).pixels()
-    view = View.of(position, seat)
-    showdown = view.wording.showdown(view) if view.table.hand_over else []
-    text = "\n".join([view.text(), *showdown, *_latest(position, seat)])
+    text = f"{ended.text()}\n\n{view.text()}" if ended else f"{view.text()}\n{_last_move(position)}"
     if mode == "ansi":
-        return text
-    print(for_stream(text, sys.stdout), end="\n\n")
+        return text.rstrip()
+    print(for_stream(text.rstrip(), sys.stdout), end="\n\n")
     return None
 
 
 def picture(position: Position, seat: int | None = None) -> Scene:
-    view = View.of(position, seat)
-    return view.scene().captioned(view.status(), " ".join(_latest(position, seat, ".")))
+    view, ended = View.of(position, seat), _just_ended(position, seat)
+    note = f"Last hand: {ended.status()}" if ended else _last_move(position)
+    return view.scene().captioned(view.status(), note)
 
 
-def _latest(position: Position, seat: int | None, stop: str = "") -> list[str]:
-    """The last move; or how the last hand ended, since a match deals the next at once."""
-    hands = position.hands
-    if len(hands[-1].events) > 1:
-        mover, action, *_ = hands[-1].events[-1]
-        return [f"Last move: player_{mover}, {position.game_spec.game.action_names[action]}"]
-    if len(hands) == 1:
-        return []
-    return ["Last hand:", *(line + stop for line in View.of(position, seat, hand=-2).outcome())]
+def _just_ended(position: Position, seat: int | None) -> View | None:
+    """The move that ends a hand of a match also deals the next."""
+    table = position.table
+    return View.of(position, seat, hand=-2) if table.hand and not table.moves else None
+
+
+def _last_move(position: Position) -> str:
+    if not position.table.moves:
+        return ""
+    mover, action, *_ = position.hands[-1].events[-1]
+    return f"Last move: player_{mover}, {position.game_spec.game.action_names[action]}"

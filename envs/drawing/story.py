@@ -27,7 +27,7 @@ def move_beats(
     hand = int(before.table.hand)
     action = after.hands[hand].events[-1].action
     old, new = View.of(before, seat, names), View.of(after, seat, names, hand)
-    lines = old.wording.narrate(old, action, new) + new.outcome()
+    lines = old.wording.narrate(old, action, new)
     move = Beat(new, lines, old.drawing.midway(old, action))
     return [move] if after.table.hand == hand else [move, deal_beat(after, seat, names)]
 

@@ -8,7 +8,7 @@ from pokerzoo.envs.drawing.cards import SUIT_OUTLINES, art_of
 from pokerzoo.envs.drawing.scene import Box, Card, Face, Hotspot, Path, Scene, Shape, Text
 from pokerzoo.envs.poker.cards import card_name
 
-_FONTS = "Inter, system-ui, 'Segoe UI', Roboto, 'Liberation Sans', Arial, sans-serif"
+_FONTS = "-apple-system, 'Segoe UI', Roboto, 'Liberation Sans', Arial, sans-serif"
 _SUIT_IDS = {outline: f"pz-suit{suit}" for suit, outline in enumerate(SUIT_OUTLINES)}
 
 

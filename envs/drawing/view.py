@@ -36,6 +36,7 @@ class Wording(Protocol):
     def board(self, view: "View") -> list[str]: ...
     def task(self, view: "View") -> str: ...
     def choice(self, view: "View", action: int) -> Choice: ...
+    def menu(self, choices: list[Choice]) -> list[str]: ...
     def narrate(self, view: "View", action: int, after: "View") -> list[str]: ...
     def showdown(self, view: "View") -> list[str]: ...
     def verdict(self, view: "View") -> str: ...
@@ -121,12 +122,12 @@ class View:
         name, task = self.names[self.table.player], self.wording.task(self)
         return f"Your turn to {task}" if name == YOU else f"{name} to {task}"
 
-    def outcome(self) -> list[str]:
-        """Each hand of the showdown, if there was one, and who won what."""
-        return [*self.wording.showdown(self), self.status()] if self.table.hand_over else []
+    def showdown(self) -> list[str]:
+        """A line for each hand or contest, once they are shown."""
+        return self.wording.showdown(self) if self.table.hand_over else []
 
     def text(self) -> str:
-        lines = [self.heading(), "", *self.wording.board(self), "", self.status()]
+        lines = [self.heading(), "", *self.wording.board(self), "", *self.showdown(), self.status()]
         return "\n".join(line.rstrip() for line in lines)
 
     def scene(self, tall: bool = False) -> Scene:

@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 from pokerzoo.envs.bits import bit_indices, has_bit
 from pokerzoo.envs.drawing import cards, furniture, palette
-from pokerzoo.envs.drawing.scene import Box, Card, Face, Hotspot, Path, Point, Scene, Shape, Text
+from pokerzoo.envs.drawing.scene import (
+    Box,
+    Card,
+    Face,
+    Hotspot,
+    Path,
+    Point,
+    Scene,
+    Shape,
+    Text,
+    fitted,
+)
 from pokerzoo.envs.drawing.view import UNSEEN, View
 from pokerzoo.envs.drawing.words import counted, signed
 from pokerzoo.envs.israeli_poker import sight
@@ -81,7 +92,7 @@ def _face(view: View, place: int) -> Face:
     if card == UNSEEN:
         return Face(UNSEEN)
     wild = has_bit(view.table.wild_ranks, rank_of(card))
-    return Face(card, wild, private=place < view.table.placed and not view.is_public(place))
+    return Face(card, wild, private=place < int(view.table.placed) and not view.is_public(place))
 
 
 def _column_number(view: View, column: int, plan: _Plan) -> list[Shape]:
@@ -106,14 +117,13 @@ def _column(view: View, seat: int, column: int, places: list[int], plan: _Plan) 
         laid.append(Card(face, *plan.spot(column, row, side), plan.scale, place=place))
     shapes += sorted(laid, key=lambda card: card.y)  # so that every index stays uncovered
     if len(places) > 1:
-        lines = textwrap.wrap(
-            sight.made_by(table, places).replace("full house,", ""), _LONGEST_LINE
-        )
+        name = sight.made_by(table, places)
+        lines = name.split(", ") if "," in name else textwrap.wrap(name, _LONGEST_LINE)
         middle = lane.y + side * (lane.height / 2 + 5 + 8 * len(lines))
         ink = palette.GOLD if winner == seat else palette.SAGE
         for number, words in enumerate(lines):
             y = middle + 16 * (number - (len(lines) - 1) / 2)
-            shapes.append(Text(lane.x, y, words.strip(), 14, ink, bold=winner == seat))
+            shapes.append(fitted(Text(lane.x, y, words, 14, ink, winner == seat), plan.pitch))
     return shapes
 
 

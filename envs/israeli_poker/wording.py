@@ -4,7 +4,7 @@ import textwrap
 from itertools import zip_longest
 
 from pokerzoo.envs.drawing.view import UNSEEN, Choice, View
-from pokerzoo.envs.drawing.words import card_text, cards_text, counted, signed
+from pokerzoo.envs.drawing.words import card_text, counted, signed
 from pokerzoo.envs.israeli_poker import sight
 from pokerzoo.envs.israeli_poker.rules import row_of
 from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS, NUM_ROWS
@@ -61,6 +61,10 @@ def choice(view: View, action: int) -> Choice:
     return Choice(action, str(action), f"Column {action}", f"makes {sight.made_by(table, places)}")
 
 
+def menu(choices: list[Choice]) -> list[str]:
+    return [f"{choice.key}  {choice.detail}" for choice in choices]
+
+
 def narrate(view: View, action: int, after: View) -> list[str]:
     card = after.table.deck[view.table.placed]
     placed = "a card face down" if card == UNSEEN else card_text(card)
@@ -72,14 +76,13 @@ def showdown(view: View) -> list[str]:
     sides = [sight.columns_of(table, seat) for seat in range(2)]
     for column in range(NUM_COLUMNS):
         winner = sight.winner_of(table, column)
-        first, second = (
-            f"{sight.made_by(table, places)} ({cards_text(table.deck[places])})"
-            for places in (sides[winner or 0][column], sides[1 - (winner or 0)][column])
-        )
+        names = [sight.made_by(table, columns[column]) for columns in sides]
         if winner is None:
-            lines.append(f"Column {column} is tied: {first} and {second}")
+            lines.append(f"Column {column} is tied: both have {names[0]}")
         else:
-            lines.append(view.says(winner, "take", f"column {column}: {first} beats {second}"))
+            kicker = " on the kickers" if names[0] == names[1] else ""
+            result = f"column {column}: {names[winner]} beats {names[1 - winner]}{kicker}"
+            lines.append(view.says(winner, "take", result))
     return lines
 
 

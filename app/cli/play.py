@@ -1,0 +1,48 @@
+"""`pokerzoo play`: a game in the terminal."""
+
+from typing import Annotated
+
+import typer
+
+from pokerzoo.cli.arguments import GameName, GameOptions, count_option, spec_from
+from pokerzoo.cli.terminal import announce_compiling, say
+
+
+def play(
+    game: GameName,
+    agents: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[AGENT]...",
+            help="Your opponents, clockwise; the last fills the other seats. Default: pretrained.",
+        ),
+    ] = None,
+    option: GameOptions = None,
+    coach: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Who gives hints. Default: pretrained.")
+    ] = None,
+    seed: Annotated[int | None, count_option("Fixes the deals and the agents' choices.")] = None,
+) -> None:
+    """Play against agents in the terminal."""
+    from pokerzoo.cli.dialogue import play_hands
+    from pokerzoo.sitting import NO_TORCH_NOTICE, Sitting, default_agent
+    from pokerzoo.training.agents import load_agent
+    from pokerzoo.training.settings import parse_settings
+
+    spec = spec_from(game, option)
+    opponents = agents or [default_agent()]
+    free_to_grow = "num_players" in spec.option_values().keys() - parse_settings(option or [])
+    if free_to_grow and len(opponents) >= spec.num_players:
+        spec = spec.replace(num_players=len(opponents) + 1)
+    spare_seats = spec.num_players - 1 - len(opponents)
+    if spare_seats < 0:
+        raise ValueError(
+            f"a table of {spec.num_players} has no room for you and {len(opponents)} agents"
+        )
+    if not agents and default_agent() != "pretrained":
+        say(NO_TORCH_NOTICE)
+    announce_compiling()
+    if coach:
+        load_agent(coach, spec)  # a wrong name fails now, and not at the first hint
+    lineup = [None, *opponents, *opponents[-1:] * spare_seats]
+    play_hands(Sitting(spec, lineup, coach or default_agent(), seed))

@@ -1,0 +1,60 @@
+"""`pokerzoo replay`: recorded hands in the terminal, in the browser or as a GIF."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pokerzoo.cli.arguments import count_option
+from pokerzoo.cli.serve import DEFAULT_PORT, NoBrowser, Port
+from pokerzoo.cli.terminal import announce_compiling, say
+
+MAX_HANDS_IN_BROWSER = 1_000
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Written by evaluate --record.")],
+    hand: Annotated[int, count_option("Start at this hand of the file.")] = 1,
+    seat: Annotated[int | None, count_option("Show only what this seat saw.")] = None,
+    web: Annotated[bool, typer.Option("--web", help="Step through them in the browser.")] = False,
+    gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Animate one hand.")] = None,
+    width: Annotated[int, count_option("Of the GIF, in pixels.")] = 780,
+    port: Port = DEFAULT_PORT,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Step through recorded hands, or make a GIF of one."""
+    from pokerzoo.envs.extras import require
+    from pokerzoo.recorded import recorded_hands
+
+    if web and gif:
+        raise ValueError("choose one of --web and --gif")
+    announce_compiling()
+    hands = recorded_hands(file, hand)
+    if gif:
+        require("render", "making a GIF")
+        from pokerzoo.envs.drawing.gif import gif_of
+        from pokerzoo.training.files import check_writable, write_atomically
+
+        check_writable(gif)
+        beats = next(hands).beats(seat)
+        if gif.exists() and gif.samefile(file):
+            raise ValueError(f"{gif} is the record itself: give the GIF another name")
+        write_atomically(gif, gif_of(beats, width))
+        say(f"Wrote hand {hand:,} to {gif}")
+    elif web:
+        require("serve", "pokerzoo replay --web")
+        from pokerzoo.web.replays import replay_app
+        from pokerzoo.web.server import listening, run
+
+        with listening(port) as listener:
+            loaded = list(islice(hands, MAX_HANDS_IN_BROWSER))
+            if next(hands, None):
+                say(
+                    f"Showing {len(loaded):,} hands; --hand {hand + len(loaded)} has the next ones."
+                )
+            run(replay_app(loaded, seat), listener, open_browser=not no_browser)
+    else:
+        from pokerzoo.cli.dialogue import replay_hands
+
+        replay_hands(hands, seat)

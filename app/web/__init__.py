@@ -1,0 +1,1 @@
+"""The browser table. Pictures are drawn here and sent as SVG, so the page knows no rules."""
