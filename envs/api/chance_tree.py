@@ -1,0 +1,159 @@
+"""A game as a tree with explicit chance nodes, which is how OpenSpiel wants it.
+
+The engine shuffles in advance. To ask chance instead, a move is first tried on a copy, which shows
+what it would uncover; chance settles each of those things, and then the move is made for real.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from pokerzoo.envs.api.position import Hand, Position
+from pokerzoo.envs.bits import bit_indices
+from pokerzoo.envs.game import GameSpec
+from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.envs.table import NOBODY, places_seen
+
+FIRST_SEAT = NUM_CARDS  # an outcome is a card, or this plus a seat
+
+
+class Card(NamedTuple):
+    """Which card lies at this place of this hand's deck?"""
+
+    hand: int
+    place: int
+
+
+class Seat(NamedTuple):
+    """Which of these seats deals first, or is drawn?"""
+
+    role: str
+    candidates: tuple[int, ...]
+
+
+Question = Card | Seat
+
+
+@dataclass(frozen=True)
+class Node:
+    """A decision, a chance node if it has `questions`, or the end. Nodes never change."""
+
+    spec: GameSpec
+    position: Position | None  # after the last move that chance has settled
+    questions: tuple[Question, ...]
+    move: int  # the one that waits for chance, if any
+    cards: Mapping[Card, int]
+    seats: Mapping[str, int]  # by role, for the waiting move
+    path: tuple[tuple[Question | None, int], ...]  # each action, and the question it answered
+
+    @classmethod
+    def root(cls, spec: GameSpec) -> "Node":
+        node = cls(spec, None, (), NOBODY, {}, {}, ())
+        if Position(spec, seed=0).table.hands == 1:
+            return node._settled()
+        return replace(node, questions=(Seat("dealer", tuple(range(spec.num_players))),))
+
+    def outcomes(self) -> list[int]:
+        """Of a chance node. They are equally likely."""
+        question = self.questions[0]
+        if isinstance(question, Seat):
+            return [FIRST_SEAT + seat for seat in question.candidates]
+        return _other_cards(self._dealt(question.hand))
+
+    def child(self, action: int) -> "Node":
+        if not self.questions:
+            return replace(self, move=action, path=(*self.path, (None, action)))._settled()
+        question = self.questions[0]
+        if action not in self.outcomes():
+            raise ValueError(f"chance outcome {action} is not one of {self.outcomes()}")
+        cards, seats = self.cards, self.seats
+        if isinstance(question, Card):
+            cards = {**cards, question: action}
+        else:
+            seats = {**seats, question.role: action - FIRST_SEAT}
+        path = (*self.path, (question, action))
+        node = Node(self.spec, self.position, self.questions[1:], self.move, cards, seats, path)
+        return node if node.questions else node._settled()
+
+    def redealt_path(self, seat: int, uniform: Callable[[], float]) -> list[int]:
+        """The actions that led here, with each card that `seat` has not seen drawn anew."""
+        hands = self.position.hands if self.position else ()
+        known: dict[int, dict[int, int]] = {}
+        for number, hand in enumerate(hands):
+            places = bit_indices(places_seen(hand.tables[0], seat))
+            known[number] = {place: self.cards[Card(number, place)] for place in places}
+        actions = []
+        for question, action in self.path:
+            if isinstance(question, Card):
+                dealt = known.setdefault(question.hand, {})
+                if question.place not in dealt:
+                    others = _other_cards(dealt)
+                    dealt[question.place] = others[int(uniform() * len(others)) % len(others)]
+                action = dealt[question.place]
+            actions.append(action)
+        return actions
+
+    def _settled(self) -> "Node":
+        """Try the waiting move: it stands, unless it uncovers what chance has yet to decide."""
+        trial = self._trial()
+        hands = trial.hands
+        questions: list[Question] = [
+            card
+            for number in range(self._hand_number(), len(hands))
+            for place in bit_indices(_seen_by_anyone(hands[number]) & ~self._settled_places(number))
+            if (card := Card(number, place)) not in self.cards
+        ]
+        if hands[-1].events[-1].drawn != NOBODY and "drawn" not in self.seats:
+            candidates = tuple(bit_indices(trial.table.draw_candidates))
+            if len(candidates) > 1:
+                questions.append(Seat("drawn", candidates))
+        if questions:
+            return replace(self, questions=tuple(questions))
+        return Node(self.spec, trial, (), NOBODY, self.cards, {}, self.path)
+
+    def _trial(self) -> Position:
+        draw, number = self.seats.get("drawn", NOBODY), self._hand_number()
+        if self.position is None:
+            trial = Position(self.spec, seed=0)
+            with trial.scripted_draw(draw):
+                trial.restart(self._deck(0), self.seats.get("dealer"))
+            return trial
+        trial = self.position.copy()
+        if self.path[-1][0] is None:  # chance has had no say yet, so any decks will do
+            trial.step(self.move)
+        else:
+            trial.table.deck[:] = self._deck(number)
+            next_deck = self._deck(number + 1) if self._dealt(number + 1) else None
+            trial.scripted_step(self.move, draw, next_deck)
+        return trial
+
+    def _hand_number(self) -> int:
+        return len(self.position.hands) - 1 if self.position else 0
+
+    def _settled_places(self, hand: int) -> int:
+        hands = self.position.hands if self.position else ()
+        return _seen_by_anyone(hands[hand]) if hand < len(hands) else 0
+
+    def _dealt(self, hand: int) -> dict[int, int]:
+        return {place: card for (number, place), card in self.cards.items() if number == hand}
+
+    def _deck(self, hand: int) -> list[int]:
+        """Cards that nobody has seen fill the places that nobody has seen."""
+        dealt = self._dealt(hand)
+        others = _other_cards(dealt)
+        return [dealt[place] if place in dealt else others.pop() for place in range(NUM_CARDS)]
+
+    def __deepcopy__(self, memo: Any) -> "Node":
+        return self
+
+
+def _seen_by_anyone(hand: Hand) -> int:
+    last = hand.events[-1]
+    seen = last.public
+    for private in last.private:
+        seen |= private
+    return seen
+
+
+def _other_cards(dealt: Mapping[int, int]) -> list[int]:
+    return sorted(set(range(NUM_CARDS)).difference(dealt.values()))
