@@ -118,7 +118,7 @@ LADDER = {
     "pair of sixes": "6s 6h 9c Ac 4s",
     "two pair, kings and threes": "3s 3h Kc Kd 4s",
     "three queens": "2s Qd Td 4d Qs",
-    "straight to the five": "As 2h 3c 4d 5s",
+    "straight to the seven": "7s 6h 3c 4d 5s",
     "queen-high flush": "Qh 4h 8h 3h 5h",
     "full house, threes over aces": "Ah Ad 3d 3c 3s",
     "four sevens": "7c 7d 2c 9s 7s",
@@ -128,9 +128,7 @@ LADDER = {
 
 
 def test_categories_rank_from_high_card_to_five_of_a_kind():
-    values = [hand_value(cards, "2") for cards in list(LADDER.values())[:4]]
-    values += [hand_value(LADDER["straight to the five"])]
-    values += [hand_value(cards, "2") for cards in list(LADDER.values())[5:]]
+    values = [hand_value(cards, "2") for cards in LADDER.values()]
     assert values == sorted(values)
     assert list(map(hand_category, values)) == CATEGORIES
     assert list(map(hand_name, values)) == list(LADDER)
