@@ -59,7 +59,7 @@ def parse_cards(cards: Cards) -> list[int]:
     """
     if isinstance(cards, str):
         cards = re.findall(r"[^\s,]+", cards)
-    elif not np.iterable(cards):
+    elif isinstance(cards, bytes) or not np.iterable(cards):
         raise ValueError(f"cards must be text or a list, not {shown(cards)}")
     parsed = [parse_card(card) for card in cards]
     repeated = [card_name(card) for card, count in Counter(parsed).items() if count > 1]
@@ -69,6 +69,8 @@ def parse_cards(cards: Cards) -> list[int]:
 
 
 def parse_deck(cards: Cards) -> Array:
+    if isinstance(cards, set | frozenset):
+        raise ValueError("a deck must list its cards in order, which a set cannot")
     deck = parse_cards(cards)
     if len(deck) != NUM_CARDS:
         missing = " ".join(name for card, name in enumerate(_NAMES) if card not in deck)
