@@ -18,15 +18,20 @@ def shown(value: object) -> str:
     """A value as an error message quotes it: on one line, and short."""
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, int) and value.bit_length() > 128:  # Python may refuse to print it
+        return f"a number of {value.bit_length():,} bits"
     quoter = reprlib.Repr()
     quoter.maxstring = 80
     return " ".join(quoter.repr(value).splitlines())
 
 
+def is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
     """`value` as an int; NumPy integers and floats such as 1e6 count, booleans do not."""
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not (is_number and low <= value <= high and value == int(value)):
+    if not (is_number(value) and low <= value <= high and value == int(value)):
         raise ValueError(
             f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}"
         )
@@ -49,7 +54,10 @@ def whole_numbers(name: str, values: Any, count: int, low: int, high: int) -> Ar
 
 
 def integer_array(name: str, values: Any, count: int) -> Array:
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:  # rows of different lengths
+        raise ValueError(f"{name} must have shape ({count},), not {shown(values)}") from None
     if array.shape != (count,):
         raise ValueError(f"{name} must have shape ({count},), one a table, not {array.shape}")
     if array.dtype.kind not in "iu":

@@ -1,6 +1,6 @@
 """Many tables, stepped together."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,6 +105,7 @@ class BatchEnv:
         return self._tables
 
     def _one_each(self, name: str, values: Any) -> Any:
-        if not hasattr(values, "__len__") or len(values) != self.num_envs:
+        is_list = np.iterable(values) and isinstance(values, Sized)
+        if not is_list or len(values) != self.num_envs:
             raise ValueError(f"{name} must have one entry for each of the {self.num_envs} tables")
         return values

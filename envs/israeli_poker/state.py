@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pokerzoo.envs.bits import bit_indices
-from pokerzoo.envs.checks import one_of, shown, whole_number
+from pokerzoo.envs.checks import is_number, one_of, shown, whole_number
 from pokerzoo.envs.game import Options
 from pokerzoo.envs.jit import record_dtype
 from pokerzoo.envs.poker.cards import RANKS, parse_ranks
@@ -44,7 +44,7 @@ class IsraeliPokerOptions(Options):
     hands: int = 1
 
     def checked(self) -> dict[str, Any]:
-        if isinstance(self.hidden_row, bool) or self.hidden_row not in (5, 4, 0):
+        if not is_number(self.hidden_row) or self.hidden_row not in (5, 4, 0):
             raise ValueError(
                 f"hidden_row must be 5, 4, or 0 for none, not {shown(self.hidden_row)}"
             )
