@@ -1,0 +1,102 @@
+"""Numba's traps: the interpreter, the cache, and the package's name."""
+
+import importlib
+import json
+import sys
+
+import numba
+import pytest
+from env_kit.fingerprint import fingerprints
+from env_kit.processes import run_python
+from env_kit.random_play import MODULES
+
+compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
+
+PRINT_FINGERPRINTS = """
+import json
+from env_kit.fingerprint import fingerprints
+from env_kit.random_play import MODULES
+print(json.dumps([fingerprints(game, tables=1, steps=60) for game in MODULES]))
+"""
+PRINT_CACHE_USE = """
+from env_kit.random_play import MODULES
+for module in MODULES.values():
+    module.batch_env(1).reset()
+    loops = module.GAME.loops
+    for loop in (loops.deal, loops.play, loops.observe, loops.add_features):
+        print(len(loop.stats.cache_hits), len(loop.stats.cache_misses))
+"""
+INNER = """
+import numpy as np
+from pokerzoo.envs.jit import kernel
+
+OFFSET, TABLE = 100, np.array([10, 20])
+
+@kernel
+def inner(index):
+    return OFFSET + TABLE[index] + 1
+"""
+OUTER = """
+from pokerzoo.envs.jit import entry
+from toy_kernels.inner import inner
+
+@entry
+def outer(index):
+    return inner(index)
+"""
+
+
+@compiled_only
+def test_interpreted_kernels_play_the_same_game_with_the_same_observations():
+    result = run_python(
+        "-W", "error::RuntimeWarning", "-c", PRINT_FINGERPRINTS, NUMBA_DISABLE_JIT="1"
+    )
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout) == [fingerprints(game, tables=1, steps=60) for game in MODULES]
+
+
+@compiled_only
+def test_a_second_start_compiles_nothing():
+    for module in MODULES.values():
+        module.batch_env(1).reset()
+    result = run_python("-c", PRINT_CACHE_USE)
+    assert result.stdout.splitlines() == ["1 0"] * 8, result.stderr
+
+
+@compiled_only
+@pytest.mark.parametrize(
+    ("old", "new", "result"), [("+ 1", "+ 2", 112), ("100", "200", 211), ("[10,", "[30,", 131)]
+)
+def test_the_cache_notices_a_change_in_another_file(tmp_path, monkeypatch, old, new, result):
+    package = tmp_path / "toy_kernels"
+    package.mkdir()
+    (package / "outer.py").write_text(OUTER)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # Python's cache would miss quick edits
+
+    def start(inner):
+        """The result, and whether it came from the cache."""
+        (package / "inner.py").write_text(inner)
+        importlib.invalidate_caches()
+        try:
+            outer = importlib.import_module("toy_kernels.outer").outer
+            return outer(0), bool(outer.stats.cache_hits)
+        finally:
+            for name in ("toy_kernels", "toy_kernels.inner", "toy_kernels.outer"):
+                sys.modules.pop(name, None)
+
+    assert start(INNER) == (111, False)
+    assert start(INNER) == (111, True)
+    assert start(INNER.replace(old, new)) == (result, False)
+
+
+def test_importing_the_package_as_plain_envs_is_refused():
+    result = run_python("-c", "import envs.cow_poke.rules")
+    assert "ImportError: import this package as pokerzoo.envs" in result.stderr
+
+
+def test_the_environments_import_neither_torch_nor_the_agents():
+    result = run_python("-c", "import sys, pokerzoo.envs; print(*sys.modules)")
+    imported = set(result.stdout.split())
+    assert "pokerzoo.envs" in imported
+    assert not imported & {"torch", "pokerzoo.training"}
