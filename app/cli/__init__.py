@@ -11,11 +11,15 @@ from pokerzoo import __version__
 from pokerzoo.cli.evaluate import evaluate
 from pokerzoo.cli.exploit import exploit
 from pokerzoo.cli.league import league
-from pokerzoo.cli.terminal import complain, show_warning
+from pokerzoo.cli.play import play
+from pokerzoo.cli.replay import replay
+from pokerzoo.cli.serve import serve
+from pokerzoo.cli.sweep import sweep
+from pokerzoo.cli.terminal import complain, say, show_warning
 from pokerzoo.cli.train import train
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train, evaluate, league, exploit):
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+for command in (train, evaluate, league, exploit, sweep, play, serve, replay):
     app.command()(command)
 
 
@@ -38,7 +42,12 @@ def main() -> None:
     warnings.showwarning = show_warning
     sys.path.append(str(Path.cwd()))  # where a user's module:factory is likely to be
     try:
-        app()
-    except (ValueError, OSError, ImportError) as error:
+        sys.exit(app(sys.argv[1:] or ["--help"], "pokerzoo", standalone_mode=False))
+    except typer.TyperException as error:
+        say(f"error: {error.format_message()}")
+        sys.exit(2)
+    except typer.Abort:
+        sys.exit(130)
+    except (ValueError, OSError, ImportError, MemoryError) as error:
         complain(error)
         sys.exit(1)

@@ -1,0 +1,3 @@
+from pokerzoo.cli import main
+
+main()
