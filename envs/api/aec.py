@@ -51,7 +51,9 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         self._position: Position | None = None
         self._seats = {f"player_{seat}": seat for seat in range(game_spec.num_players)}
         self.possible_agents = list(self._seats)
-        self.action_spaces = dict.fromkeys(self._seats, game_spec.action_space)
+        self.action_spaces = {
+            agent: spaces.Discrete(game_spec.num_actions) for agent in self._seats
+        }
         self.observation_spaces = {agent: _masked_space(game_spec) for agent in self._seats}
         self.state_space = game_spec.state_space
 

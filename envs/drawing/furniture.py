@@ -20,6 +20,7 @@ from pokerzoo.envs.drawing.words import clipped, signed
 
 ARROWHEAD = "M-4 -6 L6 0 L-4 6 L-1.5 0 Z"  # points right
 _PLATE_HEIGHT = 52
+_NARROWEST_LETTER = 6.3  # that is still easy to read
 _CHIP_MARKS = "M0 -10 L0 -8 M0 10 L0 8 M8.7 -5 L7 -4 M-8.7 5 L-7 4 M8.7 5 L7 4 M-8.7 -5 L-7 -4"
 _CHIP_COLOURS = {500: "#7a4fb5", 100: "#23272e", 25: "#2f74c9", 5: "#cf3b3b", 1: "#d98a2b"}
 
@@ -45,7 +46,9 @@ def plate(view: View, seat: int, at: Point, width: float, score: str, note: str)
     top = at.y - 10 if note else at.y
     amount = fitted(Text(right, top, score, 17, palette.GOLD, True, "end"), width / 3)
     room = right - left - text_width(amount) - 6
-    name = clipped(view.names[seat], int(room / 7))
+    name = clipped(view.names[seat], int(room / _NARROWEST_LETTER))
+    if len(note) * _NARROWEST_LETTER > right - left:
+        note = note.rpartition(",")[0] or note  # "two pair" says enough
     shapes: list[Shape] = [
         Box(*at, width, _PLATE_HEIGHT, 12, palette.PLATE, edge, line),
         fitted(Text(left, top, name, 17, bold=True, anchor="start"), room),
@@ -99,11 +102,12 @@ def fan(faces: Sequence[tuple[Face, int]], room: Box) -> list[Card]:
     rows = max(range(1, 5), key=scale_with)
     scale, columns = scale_with(rows), math.ceil(len(faces) / rows)
     bend = min(4, 12 / columns) if rows == 1 else 0
+    step = cards.INDEX_WIDTH * (1.2 if len(faces) <= 3 else 1)
     fanned = []
     for index, (face, place) in enumerate(faces):
         row, column = divmod(index, columns)
         across, down = column - (columns - 1) / 2, row - (rows - 1) / 2
-        x = room.x + across * cards.INDEX_WIDTH * scale
+        x = room.x + across * step * scale
         y = room.y + (down * cards.INDEX_HEIGHT + across**2 * bend / 5) * scale
         fanned.append(Card(face, x, y, scale, across * bend, place))
     return fanned

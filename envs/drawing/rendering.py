@@ -12,14 +12,20 @@ from pokerzoo.envs.jit import Array
 def render(position: Position, mode: str, seat: int | None = None) -> str | Array | None:
     """In one of the AEC environment's `RENDER_MODES`, as `seat` sees it or with nothing hidden."""
     view, ended = View.of(position, seat), _just_ended(position, seat)
-    if mode == "rgb_array" and ended:  # or a video of a match would never show a showdown
-        return ended.scene().captioned(ended.status(), f"Next hand: {view.status()}").pixels()
+    if not ended:
+        return render_view(view, mode, _last_move(position))
+    # A frame has room for one table, and a video of a match should show its showdowns.
+    note = f"Next hand: {view.status()}" if mode == "rgb_array" else f"\n{view.text()}"
+    return render_view(ended, mode, note)
+
+
+def render_view(view: View, mode: str, note: str = "") -> str | Array | None:
     if mode == "rgb_array":
-        return picture(position, seat).pixels()
-    text = f"{ended.text()}\n\n{view.text()}" if ended else f"{view.text()}\n{_last_move(position)}"
+        return view.scene().captioned(view.status(), note).pixels()
+    text = f"{view.text()}\n{note}".rstrip()
     if mode == "ansi":
-        return text.rstrip()
-    print(for_stream(text.rstrip(), sys.stdout), end="\n\n")
+        return text
+    print(for_stream(text, sys.stdout), end="\n\n")
     return None
 
 

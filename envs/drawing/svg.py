@@ -1,6 +1,7 @@
 """A scene as SVG."""
 
 from collections.abc import Iterable
+from functools import cache
 from html import escape
 
 from pokerzoo.envs.drawing import palette
@@ -122,6 +123,7 @@ def _face_id(face: Face) -> str:
     return f"pz-{name}{'-wild' * face.wild}{'-private' * face.private}{'-dim' * face.dim}"
 
 
+@cache
 def _face(face: Face) -> str:
     under, half, over = map(_shapes, art_of(face))
     return _tag(

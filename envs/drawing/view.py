@@ -11,7 +11,7 @@ from pokerzoo.envs.api.position import Position
 from pokerzoo.envs.bits import bit_indices, has_bit
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.drawing.scene import Scene
-from pokerzoo.envs.drawing.words import YOU, clipped
+from pokerzoo.envs.drawing.words import YOU, clipped, signed
 from pokerzoo.envs.game import GameSpec
 from pokerzoo.envs.jit import Record
 from pokerzoo.envs.poker.cards import NUM_CARDS
@@ -55,7 +55,7 @@ class View:
     table: Record  # a copy, whose deck holds UNSEEN where `seat` has seen nothing
     seat: int  # or EVERYONE
     names: tuple[str, ...]
-    totals: tuple[int, ...]  # each seat's rewards in this episode so far
+    totals: tuple[int, ...]  # each seat's rewards in this episode so far; empty if unknown
 
     @classmethod
     def of(
@@ -66,17 +66,30 @@ class View:
         hand: int = -1,
     ) -> "View":
         """What `seat` sees, or with None everything, of the current hand or an earlier one."""
-        spec, hands = position.game_spec, position.hands
-        seats = range(spec.num_players)
-        observer = EVERYONE if seat is None else whole_number("seat", seat, 0, seats[-1])
-        table = hands[hand].tables.copy()[0]
+        hands = position.hands
+        table = hands[hand].tables[0]
+        totals = np.sum([past.tables[0].rewards for past in hands[: table.hand + 1]], axis=0)
+        return cls.of_table(position.game_spec, table, seat, names, totals.tolist())
+
+    @classmethod
+    def of_table(
+        cls,
+        spec: GameSpec,
+        table: Record,
+        seat: int | None = None,
+        names: Sequence[str] | None = None,
+        totals: Sequence[int] = (),
+    ) -> "View":
+        """Of one table of a batch, which keeps no totals."""
+        count = spec.num_players
+        observer = EVERYONE if seat is None else whole_number("seat", seat, 0, count - 1)
+        table = table.copy()
         table.deck[bit_indices(~places_seen(table, observer) & (2**NUM_CARDS - 1))] = UNSEEN
         table.key = 0
-        totals = np.sum([past.tables[0].rewards for past in hands[: table.hand + 1]], axis=0)
-        names = [f"player_{seat}" for seat in seats] if names is None else names
-        if len(names) != len(seats):
-            raise ValueError(f"{len(seats)} seats need as many names, not {len(names)}")
-        return cls(spec, table, observer, _distinct(names), tuple(totals[seats].tolist()))
+        names = [f"player_{seat}" for seat in range(count)] if names is None else names
+        if len(names) != count:
+            raise ValueError(f"{count} seats need as many names, not {len(names)}")
+        return cls(spec, table, observer, _distinct(names), tuple(totals[:count]))
 
     def copy(self) -> "View":
         return replace(self, table=self.table.copy())
@@ -110,6 +123,9 @@ class View:
         """A sentence such as "You call 2" or "greedy calls 2"."""
         name = self.names[seat]
         return f"{name} {verb}{'' if name == YOU else 's'} {rest}".rstrip()
+
+    def match_score(self, seat: int) -> str:
+        return signed(self.totals[seat]) if self.totals and self.table.hands > 1 else ""
 
     def heading(self) -> str:
         table, title = self.table, self.spec.game.title

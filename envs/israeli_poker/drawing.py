@@ -19,7 +19,7 @@ from pokerzoo.envs.drawing.scene import (
     fitted,
 )
 from pokerzoo.envs.drawing.view import UNSEEN, View
-from pokerzoo.envs.drawing.words import counted, signed
+from pokerzoo.envs.drawing.words import counted
 from pokerzoo.envs.israeli_poker import sight
 from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS, NUM_ROWS
 from pokerzoo.envs.poker.cards import RANKS, rank_of
@@ -107,7 +107,7 @@ def _column_number(view: View, column: int, plan: _Plan) -> list[Shape]:
 def _column(view: View, seat: int, column: int, places: list[int], plan: _Plan) -> list[Shape]:
     table, side = view.table, _side(view, seat)
     winner, lane = sight.winner_of(table, column), plan.lane(column, side)
-    edge, line = (palette.GOLD, 3) if winner == seat else (palette.FAINT, 1)
+    edge, line = (palette.GOLD, 3.0) if winner == seat else (palette.FAINT, 1)
     if view.is_to_move(seat) and has_bit(table.legal, column):
         edge, line = "#f4c45699", 1.5
     shapes: list[Shape] = [replace(lane, fill=palette.SHADE, stroke=edge, line=line)]
@@ -129,7 +129,7 @@ def _column(view: View, seat: int, column: int, places: list[int], plan: _Plan) 
 
 def _seat(view: View, seat: int, plan: _Plan) -> list[Shape]:
     table, side = view.table, _side(view, seat)
-    score = signed(view.totals[seat]) if table.hands > 1 else ""
+    score = view.match_score(seat)
     hand = plan.at(*plan.drawn_card, side)
     if table.hand_over:
         won = sum(sight.winner_of(table, column) == seat for column in range(NUM_COLUMNS))

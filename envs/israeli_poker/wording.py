@@ -4,7 +4,7 @@ import textwrap
 from itertools import zip_longest
 
 from pokerzoo.envs.drawing.view import UNSEEN, Choice, View
-from pokerzoo.envs.drawing.words import card_text, counted, signed
+from pokerzoo.envs.drawing.words import card_text, counted
 from pokerzoo.envs.israeli_poker import sight
 from pokerzoo.envs.israeli_poker.rules import row_of
 from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS, NUM_ROWS
@@ -45,7 +45,7 @@ def _side(view: View, seat: int) -> tuple[list[str], list[str]]:
 def _seat_line(view: View, seat: int) -> str:
     line = f"{'>' if view.is_to_move(seat) else ' '} {view.names[seat]}"
     line += " (D)" if seat == view.table.dealer else ""
-    return line + (f"   {signed(view.totals[seat])}" if view.table.hands > 1 else "")
+    return f"{line}   {view.match_score(seat)}"
 
 
 def task(view: View) -> str:

@@ -9,13 +9,16 @@ let offers = []; // each has a key, a label and run(); a move has its action and
 let previewed = null;
 let armed = null; // touch has no hover, so the first tap on a hotspot only previews
 let touching = false;
+let pointer = null; // where the mouse is, while it is over the board
 
 export function offer(newOffers) {
+  const labels = (list) => String(list.map(({ label }) => label));
+  if (labels(newOffers) === labels(offers)) return; // replacing a button would lose a click on it
   const focused = offers[[...bar.children].indexOf(document.activeElement)];
   offers = newOffers;
   armed = null;
   bar.replaceChildren(...offers.map(button));
-  preview(null);
+  preview(pointer && offerAt(pointer));
   bar.children[offers.findIndex(({ key }) => key === focused?.key)]?.focus();
 }
 
@@ -48,17 +51,24 @@ function choose(choice) {
   preview(choice);
 }
 
-function pointedAt(event) {
-  const spot = event.target.closest("[data-action]");
+function offerAt({ x, y }) {
+  const spot = document.elementFromPoint(x, y)?.closest("[data-action]");
   return offers.find(({ action }) => spot && action === Number(spot.dataset.action)) ?? null;
 }
 
 addEventListener("pointerdown", (event) => (touching = event.pointerType === "touch"), true);
 byId("board").onpointermove = (event) => {
-  if (event.pointerType !== "touch" && pointedAt(event) !== previewed) preview(pointedAt(event));
+  if (event.pointerType === "touch") return;
+  pointer = event;
+  if (offerAt(pointer) !== previewed) preview(offerAt(pointer));
 };
-byId("board").onpointerleave = () => touching || preview(null);
-byId("board").onclick = (event) => pointedAt(event) && choose(pointedAt(event));
+byId("board").onpointerleave = () => {
+  pointer = null;
+  if (!touching) preview(null);
+};
+byId("board").onclick = (event) => {
+  if (offerAt(event)) choose(offerAt(event));
+};
 
 onKey((key, event) => {
   touching = false;

@@ -49,6 +49,7 @@ export class Table {
       this.state = state;
       showError(null);
       showPanels(state);
+      if (state.match_is_over) byId("status").append(". The match is over.");
       showScores(state.scores);
       consultCoach(this.id, state);
       this.#setBusy(false);
@@ -75,7 +76,6 @@ export class Table {
   #carryOn() {
     const { waits_for, watching, match_is_over } = this.state;
     offer(this.#offers());
-    if (match_is_over) byId("detail").textContent = "The match is over.";
     if (this.#busy) return; // pausing in mid-move: it comes back here afterwards
     clearTimeout(this.#timer);
     if (this.#paused || match_is_over || !(watching || waits_for === "agent")) return;

@@ -1,0 +1,49 @@
+"""Positions to draw, and ways to read a picture."""
+
+import re
+
+import numpy as np
+from env_kit.random_play import random_actions
+
+from pokerzoo.envs import game_spec
+from pokerzoo.envs.api.position import Position
+from pokerzoo.envs.drawing.scene import Card
+from pokerzoo.envs.poker import parse_cards
+
+GAMES = ["cow_poke", "israeli_poker"]
+
+
+def random_episode(game, seed, **options):
+    """A copy of the position after the deal and after each move."""
+    position, random = Position(game_spec(game, **options), seed), np.random.default_rng(seed)
+    positions = [position.copy()]
+    while not position.done:
+        position.step(random_actions(position.observe(position.player)["action_mask"], random))
+        positions.append(position.copy())
+    return positions
+
+
+def deck_starting(cards):
+    first = parse_cards(cards)
+    return first + [card for card in range(52) if card not in first]
+
+
+def cards_seen(position, seat):
+    """In the latest hand, according to the engine's history."""
+    seen = set()
+    for entry in position.history(seat):
+        if entry[0] == "deal":
+            seen = set()
+        elif entry[0] == "card":
+            seen.update(parse_cards(entry[2]))
+    return seen
+
+
+def cards_named(text):
+    """Every card that words or an SVG mention."""
+    names = re.findall(r"(?:10|[2-9JQKA])[♣♦♥♠]|(?<=pz-)[2-9TJQKA][cdhs]", text)
+    return {parse_cards(name)[0] for name in names}
+
+
+def cards_drawn(scene):
+    return [shape for shape in scene.shapes if isinstance(shape, Card) and shape.face.card >= 0]

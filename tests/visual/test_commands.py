@@ -1,0 +1,130 @@
+import json
+import sys
+
+import pytest
+import typer
+from PIL import Image
+from typer.testing import CliRunner
+from visual.kit import random_episode
+
+from pokerzoo import sitting
+from pokerzoo.cli import dialogue
+from pokerzoo.cli.play import play
+from pokerzoo.cli.replay import replay
+from pokerzoo.cli.serve import serve
+from pokerzoo.envs.drawing.gif import gif_of
+from pokerzoo.envs.drawing.story import beats_of
+from pokerzoo.recorded import recorded_hands
+from pokerzoo.training.arena import evaluate
+
+app = typer.Typer()
+for command in (play, replay, serve):
+    app.command()(command)
+
+
+def run(*arguments, typed=(), charset="utf-8"):
+    lines = "".join(f"{line}\n" for line in typed)
+    runner = CliRunner(charset=charset)
+    return runner.invoke(app, [*map(str, arguments)], lines, catch_exceptions=False).output
+
+
+def test_a_whole_hand_is_played_and_mistakes_ask_again():
+    output = run("play", "israeli-poker", "random", "--seed", 1, typed=["9", "x", *"01234" * 4])
+    assert output.count("is not one of your moves now") == 2
+    assert output.count("You place") == 20
+    assert output.count(" beats ") + output.count(" is tied") == 5
+    assert "So far: You" in output
+
+
+def test_a_hint_shows_the_coach_and_does_not_move():
+    output = run("play", "cow_poke", "maniac", "--coach", "caller", typed=["?", "Fold", "q"])
+    assert "caller would play:\n  c  Call 2" in output
+    assert "You fold" in output
+    assert "So far: You -1, maniac +1" in output
+
+
+def test_more_agents_make_a_larger_table_and_the_last_fills_it():
+    assert "maniac (D)" in run("play", "cow_poke", "caller", "maniac")
+    assert "maniac #3 (D)" in run(
+        "play", "cow_poke", "caller", "maniac", "--option", "num_players=4"
+    )
+
+
+def test_a_match_ends_by_itself():
+    output = run("play", "cow_poke", "maniac", "--option", "hands=2", typed=["f", "check", ""] * 9)
+    assert output.count("wins the pot") == 2
+    assert "The match is over" in output
+
+
+def test_without_torch_search_stands_in_with_a_notice(monkeypatch):
+    monkeypatch.setattr(sitting, "missing_from", lambda extra: ["torch"])
+    output = run("play", "israeli_poker")
+    assert "search stands in" in output
+    assert "search deals" in output
+
+
+def test_a_terminal_without_suit_symbols_gets_letters(record_file):
+    output = run("replay", record_file, charset="ascii")
+    assert "As" in output
+    assert "?" not in output
+
+
+def test_names_stay_text(record_file, tmp_path):
+    record = json.loads(record_file.read_text().splitlines()[0])
+    (tmp_path / "odd").write_text(json.dumps(record | {"agents": ["[red]a:smile:", "\x1b[2Jb"]}))
+    output = run("replay", tmp_path / "odd")
+    assert "[red]a:smile: places" in output
+    assert "\x1b" not in output
+
+
+def test_hands_are_numbered_through_the_file(record_file):
+    output = run("replay", record_file, "--hand", 2)
+    assert [line for line in output.splitlines() if line.startswith(("Hand", "Israeli"))] == [
+        *("Hand 2 of the file", "Israeli Poker, hand 2 of 2"),
+        *("Hand 3 of the file", "Israeli Poker, hand 1 of 2"),
+        *("Hand 4 of the file", "Israeli Poker, hand 2 of 2"),
+    ]
+    assert output.count(" places ") == 3 * 40
+
+
+def test_at_a_terminal_a_replay_steps_both_ways(record_file, monkeypatch):
+    answers, prompts = iter(["", "", "b", "oops", "e", "", "q"]), []
+    monkeypatch.setattr(dialogue, "ask", lambda prompt: prompts.append(prompt) or next(answers))
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    dialogue.replay_hands(recorded_hands(record_file), seat=0)
+    assert [int(prompt.split()[1]) for prompt in prompts] == [0, 1, 2, 1, 1, 40, 0]
+
+
+def test_a_gif_is_written(tmp_path):
+    record, gif = tmp_path / "hands.jsonl", tmp_path / "a hand.gif"
+    evaluate("cow_poke", ["maniac", "random"], deals=2, options={"stack": 9}, record=record)
+    hand = min(recorded_hands(record), key=lambda hand: len(hand.record.hands[0]["actions"]))
+    run("replay", record, "--hand", hand.number, "--gif", gif, "--width", 260)
+    with Image.open(gif) as image:
+        assert image.size == (260, 195)
+        assert image.n_frames >= len(hand.beats(None)) > 1
+
+
+def test_a_gif_too_large_for_memory_is_refused():
+    with pytest.raises(ValueError, match="too many for a GIF"):
+        gif_of(list(beats_of(random_episode("israeli_poker", seed=0, hands=2))), width=2080)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("play israeli_poker random random", "no room for you and 2 agents"),
+        ("play cow_poke random random --option num_players=2", "no room"),
+        ("play cow_poke random --coach gredy", "did you mean 'greedy'"),
+        ("replay FILE --hand 5", "no hand 5; the last is 4"),
+        ("replay FILE --hand 0", "numbered from 1"),
+        ("replay FILE --seat 2", "seat must be a whole number from 0 to 1"),
+        ("replay FILE --gif FILE", "is the record itself"),
+        ("replay FILE --gif FILE --web", "one of --web and --gif"),
+        ("serve --port 70000", "port must be"),
+    ],
+)
+def test_bad_arguments_name_the_cause(record_file, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        run(*[record_file if word == "FILE" else word for word in arguments.split()])

@@ -1,0 +1,105 @@
+from itertools import combinations, pairwise
+
+import pytest
+from visual.kit import cards_drawn, cards_named, deck_starting, random_episode
+
+from pokerzoo.envs import cow_poke_v0
+from pokerzoo.envs.cow_poke import sight
+from pokerzoo.envs.cow_poke.sowing import cards_on
+from pokerzoo.envs.cow_poke.state import ALL_IN, CALL, FOLD, RAISE
+from pokerzoo.envs.drawing import View
+from pokerzoo.envs.drawing.cards import INDEX_HEIGHT, INDEX_WIDTH
+from pokerzoo.envs.drawing.story import move_beats
+
+
+def piles_of(table):
+    return [sight.pile_cards(table, pile) for pile in range(10)]
+
+
+def with_one_big_pile(size, **options):
+    position = cow_poke_v0.position(seed=0, **options)
+    while not position.table.sowing:
+        position.step(CALL)
+    table = position.table
+    table.piles[3, :size] = [card for pile in piles_of(table) for card in pile][:size]
+    table.pile_sizes, table.legal = cards_on(3, size), 1 << 3
+    return position
+
+
+def assert_the_sowing_is_told_truly(before, after):
+    action, seat = after.hands[-1].events[-1].action, before.player
+    [beat] = move_beats(before, after, seat, None)
+    taken = sight.up_cards(after.table, seat)[len(sight.up_cards(before.table, seat)) :]
+    sown = piles_of(beat.midway[-1].table)
+    assert len(beat.midway) == len(sight.pile_cards(before.table, action))
+    assert [pile for pile in sown if pile and pile != taken] == [
+        *filter(None, piles_of(after.table))
+    ]
+    preview = View.of(before, seat).wording.choice(View.of(before, seat), action)
+    assert cards_named(preview.detail) == cards_named(beat.lines[0]) == set(taken)
+    return bool(taken)
+
+
+@pytest.mark.parametrize("sow_from", ["top", "bottom"])
+def test_previews_and_animations_agree_with_the_engine(sow_from):
+    positions = random_episode("cow_poke", seed=3, num_players=4, sow_from=sow_from)
+    sowings = [pair for pair in pairwise(positions) if pair[0].table.sowing]
+    assert {assert_the_sowing_is_told_truly(*pair) for pair in sowings} == {True, False}
+
+
+@pytest.mark.parametrize(("size", "captures"), [(10, True), (18, True), (20, False)])
+def test_a_sowing_that_laps_the_ring_is_told_truly(size, captures):
+    before = with_one_big_pile(size)
+    after = before.copy()
+    after.step(3)
+    assert assert_the_sowing_is_told_truly(before, after) == captures
+
+
+@pytest.mark.parametrize("tall", [False, True])
+@pytest.mark.parametrize("size", [20, 30])
+def test_every_index_of_a_big_pile_stays_uncovered_and_legible(size, tall):
+    scene = View.of(with_one_big_pile(size, num_players=6), 0).scene(tall)
+    pile = [card for card in cards_drawn(scene) if not card.face.private]
+    assert len(pile) == size
+    assert pile[0].scale > 0.55
+    for under, over in combinations(pile, 2):
+        beside = over.x - under.x >= INDEX_WIDTH * under.scale - 0.01
+        assert beside or over.y - under.y >= INDEX_HEIGHT * under.scale - 0.01
+
+
+def test_bets_are_labelled_with_their_chips():
+    position = cow_poke_v0.position(seed=0, limit="no_limit", stack=[50, 30], ante=5)
+    position.step(RAISE)
+    assert [choice.label for choice in View.of(position, 0).choices()] == [
+        *("Fold", "Call 2", "Raise to 4", "Raise to 9", "Raise to 16", "Raise to 45, all-in")
+    ]
+    assert View.of(position, 1).choices() == []
+
+
+def test_the_verdict_tells_side_pots_but_not_an_unmatched_bet():
+    position = cow_poke_v0.position(seed=0, num_players=3, limit="no_limit", stack=[10, 30, 99])
+    position.step(ALL_IN)
+    while not position.done:
+        position.step(position.legal_actions()[-1])
+    position.table.shown_values[:3] = position.table.shown_values[0], 5, 5
+    verdict = View.of(position, 0, ["You", "Ann", "Bo"]).status()
+    assert verdict.startswith("You win the pot of 30 (")
+    assert verdict.endswith("); Ann and Bo split a side pot of 40")
+
+
+def test_a_pot_won_by_folds_shows_no_hand():
+    position = cow_poke_v0.position(deck=deck_starting("2c As 7d Ah"))
+    position.step(RAISE)
+    position.step(FOLD)
+    view = View.of(position, 0)
+    assert (view.showdown(), view.status()) == ([], "player_1 wins the pot of 2")
+    assert "A" not in view.text()
+
+
+def test_the_clock_is_announced():
+    before = cow_poke_v0.position(seed=0, max_quiet_sows=0)
+    before.step(CALL)
+    after = before.copy()
+    after.step(CALL)
+    [beat] = move_beats(before, after, 0, None)
+    assert beat.lines[1] == f"The clock has run out: player_{after.player} must capture"

@@ -1,0 +1,178 @@
+import json
+import socket
+from xml.etree import ElementTree
+
+import pytest
+from fastapi.testclient import TestClient
+from visual.kit import cards_named, cards_seen
+
+from pokerzoo.envs import game_spec
+from pokerzoo.envs.api.position import Position
+from pokerzoo.envs.cow_poke.state import CALL, FOLD
+from pokerzoo.recorded import recorded_hands
+from pokerzoo.web import offers, tables
+from pokerzoo.web.replays import replay_app
+from pokerzoo.web.server import listening
+
+SEED = 7
+
+
+def client_of(app):
+    return TestClient(app, base_url="http://127.0.0.1:8765")
+
+
+@pytest.fixture
+def client():
+    with client_of(tables.table_app(seed=SEED)) as client:
+        yield client
+
+
+def ask_for_table(client, game="cow_poke", lineup=(None, "maniac"), **options):
+    wish = {"game": game, "lineup": lineup, "options": options, "coach": "random"}
+    return client.post("/api/tables", json=wish)
+
+
+def open_table(client, *arguments, **options):
+    return f"/api/tables/{ask_for_table(client, *arguments, **options).json()['id']}"
+
+
+def move(client, table, action=None):
+    turn = client.get(table).json()["turn"]
+    return client.post(f"{table}/moves", json={"turn": turn, "action": action})
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [("cow_poke", {"num_players": 3, "max_quiet_sows": 2}), ("israeli_poker", {"hidden_row": 4})],
+)
+def test_no_response_holds_a_hidden_card(client, monkeypatch, game, options):
+    spec = game_spec(game, **options)
+    table = open_table(client, game, [None] + ["greedy"] * (spec.num_players - 1), **options)
+    stepped, step = [Position(spec, SEED)], Position.step
+    monkeypatch.setattr(Position, "step", lambda self, a: stepped.append(self) or step(self, a))
+    responses = [client.get(table)]
+    while True:
+        state = responses[0].json()
+        if state["choices"]:
+            responses += [client.get(f"{table}/advice"), client.get(f"{table}?tall=true")]
+        sent = json.dumps([response.json() for response in responses], ensure_ascii=False)
+        assert cards_named(sent) == cards_seen(stepped[-1], 0)
+        if state["is_over"]:
+            break
+        actions = [choice["action"] for choice in state["choices"] if choice["action"] != FOLD]
+        wish = {"turn": state["turn"], "action": actions[0] if actions else None}
+        responses = [client.post(f"{table}/moves", json=wish)]
+    assert len(stepped) > 15
+
+
+def test_nobody_is_advised_or_moved_out_of_turn(client):
+    table = open_table(client)
+    assert client.get(f"{table}/advice").json()["detail"] == "the coach advises only on your turn"
+    assert move(client, table, CALL).json()["detail"] == "it is not your turn"
+    move(client, table)
+    assert move(client, table).json()["detail"] == "it is your turn: choose a move"
+
+
+@pytest.mark.parametrize("action", [3, -1, 10**30, "11", True, 11.5])
+def test_a_bad_move_changes_nothing(client, action):
+    table = open_table(client)
+    before = move(client, table).json()
+    refusal = move(client, table, action)
+    assert refusal.status_code == 400
+    assert "action" in refusal.json()["detail"]
+    assert client.get(table).json() == before
+
+
+def test_a_double_click_moves_once(client):
+    table = open_table(client, lineup=["maniac", "maniac"])
+    replies = [client.post(f"{table}/moves", json={"turn": 0}) for _ in range(2)]
+    assert [reply.status_code for reply in replies] == [200, 409]
+
+
+@pytest.mark.parametrize("hands", [1, 2])
+def test_the_table_waits_at_the_end_of_a_hand_and_passes_the_deal(client, hands):
+    table, dealers = open_table(client, hands=hands), []
+    for _ in range(2):
+        state = client.get(table).json()
+        dealers.append(state["log"][-1]["text"])
+        while not state["is_over"]:
+            actions = [choice["action"] for choice in state["choices"]]
+            state = move(client, table, actions[0] if actions else None).json()
+        assert (state["waits_for"], state["status"]) == ("deal", "maniac wins the pot of 2")
+        move(client, table)
+    assert sorted(dealers) == ["You deal", "maniac deals"]
+    assert state["scores"] == [["You", -2], ["maniac", 2]]
+    assert state["match_is_over"] == (hands == 2)
+
+
+@pytest.mark.parametrize(
+    ("wish", "cause"),
+    [
+        ({"lineup": [None, "json:loads"]}, "unknown agent 'json:loads'"),
+        ({"lineup": [None, "."]}, "unknown agent '.'"),
+        ({"lineup": [None, "search:samples=1000000"]}, "unknown agent"),
+        ({"coach": "json:loads"}, "unknown agent 'json:loads'"),
+        ({"lineup": [None, None]}, "only one seat"),
+        ({"lineup": [None]}, "2 seats, not 1"),
+        ({"game": "cowpoke"}, "did you mean 'cow_poke'"),
+        ({"options": {"num_players": 7}}, "num_players must be"),
+        ({"options": []}, "options"),
+    ],
+)
+def test_a_bad_table_is_refused_with_the_cause(client, wish, cause):
+    good = {"game": "cow_poke", "lineup": [None, "random"], "coach": "random"}
+    refusal = client.post("/api/tables", json=good | wish)
+    assert refusal.status_code == 400
+    assert cause in refusal.json()["detail"]
+
+
+def test_agents_from_the_command_line_are_offered_for_the_games_they_play():
+    offered = offers.agents_on_offer(["caller-v0"])
+    assert ["caller-v0" in agents for agents in offered.values()] == [True, False]
+    with pytest.raises(ValueError, match="did you mean 'greedy'"):
+        offers.agents_on_offer(["gredy"])
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"origin": "http://127.0.0.1:8765"}, 200),
+        ({"host": "localhost:8765", "origin": "http://localhost:8765"}, 200),
+        ({"host": "elsewhere.invalid:8765"}, 400),
+        ({"origin": "http://elsewhere.invalid"}, 403),
+        ({"origin": "http://127.0.0.1:9999"}, 403),
+        ({"origin": "null"}, 403),
+    ],
+)
+def test_host_and_origin_are_checked(client, headers, status):
+    assert client.get("/api/start", headers=headers).status_code == status
+
+
+def test_a_huge_request_is_refused(client):
+    assert ask_for_table(client, limit="x" * 20_000).status_code == 413
+
+
+def test_the_table_left_alone_for_longest_closes(client, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_OPEN_TABLES", 2)
+    first, second = open_table(client), open_table(client)
+    client.get(first)
+    third = open_table(client)
+    assert [client.get(table).status_code for table in (first, second, third)] == [200, 404, 200]
+
+
+def test_it_listens_on_loopback_and_explains_a_busy_port():
+    with listening(0) as taken:
+        host, port = taken.getsockname()
+        assert (taken.family, host) == (socket.AF_INET, "127.0.0.1")
+        with pytest.raises(OSError, match=f"cannot listen on port {port}.*--port"):
+            listening(port)
+
+
+def test_a_replay_keeps_names_as_text_and_checks_its_range(record_file):
+    hands = list(recorded_hands(record_file))
+    hands[0].record.agents[0] = "<b>&\x00"
+    client = client_of(replay_app(hands, seat=None))
+    picture = ElementTree.fromstring(client.get("/api/hands/1/40").json()["picture"])
+    assert "<b>& " in [element.text for element in picture.iter()]
+    assert "from 0 to 40" in client.get("/api/hands/4/41").json()["detail"]
+    assert "from 1 to 4" in client.get("/api/hands/5/0").json()["detail"]
