@@ -39,7 +39,7 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
 
 
 def positive_number(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not (isinstance(value, numbers.Real) and 0 < value < math.inf):
+    if not (is_number(value) and 0 < value < math.inf):
         raise ValueError(f"{name} must be a number above 0, not {shown(value)}")
     return float(value)
 

@@ -48,7 +48,7 @@ def named(name: str) -> Callable[[Function], Function]:
     return rename
 
 
-class _Fields(np.record):
+class _Fields(np.record):  # type: ignore[misc]
     """`np.record` lets its own attributes, such as `round` and `size`, hide fields."""
 
     def __getattribute__(self, name: str) -> Any:

@@ -1,5 +1,6 @@
 """The command line. Commands import their work when they run, so that `--help` answers at once."""
 
+import io
 import sys
 import warnings
 from pathlib import Path
@@ -40,6 +41,8 @@ def _options(
 
 def main() -> None:
     warnings.showwarning = show_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks some symbol
     sys.path.append(str(Path.cwd()))  # where a user's module:factory is likely to be
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], "pokerzoo", standalone_mode=False))

@@ -50,16 +50,12 @@ def show_table(heading: str, columns: Sequence[str], rows: Sequence[Sequence[str
     for column in columns[1:]:
         table.add_column(column, justify="right", no_wrap=True)
     for name, *figures in rows:
-        table.add_row(_encodable(printable(name), screen.encoding), *figures)
+        table.add_row(printable(name), *figures)
     widths = [max(len(row[i]) for row in [columns, *rows]) + 2 for i in range(len(columns))]
     screen.width = max(screen.width, sum(widths[1:]) + min(widths[0], 24) + 2)
-    screen.print(_encodable(printable(heading), screen.encoding), soft_wrap=True)
+    screen.print(printable(heading), soft_wrap=True)
     screen.print(table)
 
 
 def span(bounds: Sequence[float]) -> str:
     return f"{bounds[0]:+.2f} to {bounds[1]:+.2f}"
-
-
-def _encodable(text: str, encoding: str) -> str:
-    return text.encode(encoding, "replace").decode(encoding)

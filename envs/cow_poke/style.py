@@ -1,5 +1,7 @@
 """What tells one Cow Poke player from another. Each measure is a pair: did it, and could have."""
 
+import numpy as np
+
 from pokerzoo.envs.cow_poke.state import CALL, FOLD, RAISE
 from pokerzoo.envs.jit import Array
 
@@ -23,6 +25,6 @@ def shown_hands(tables: Array) -> Array:
 def of_hands(tables: Array, shown: Array) -> Measures:
     at_showdown = shown[:, :, 0] > 0
     return {
-        "reaches showdown": (at_showdown, at_showdown | True),
+        "reaches showdown": (at_showdown, np.ones_like(at_showdown)),
         "wins at showdown": (tables["rewards"][:, : shown.shape[1]] > 0, at_showdown),
     }

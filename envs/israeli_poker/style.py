@@ -1,5 +1,7 @@
 """What tells one Israeli Poker player from another, in the form of `cow_poke.style`."""
 
+import numpy as np
+
 from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS
 from pokerzoo.envs.jit import Array
 
@@ -15,5 +17,6 @@ def shown_hands(tables: Array) -> Array:
 
 
 def of_hands(tables: Array, shown: Array) -> Measures:
-    sweeps = (shown > shown[:, ::-1]).all(axis=2)
-    return {"sweeps": (sweeps, sweeps | True), "is swept": (sweeps[:, ::-1], sweeps | True)}
+    sweeps = np.asarray((shown > shown[:, ::-1]).all(axis=2))
+    always = np.ones_like(sweeps)
+    return {"sweeps": (sweeps, always), "is swept": (sweeps[:, ::-1], always)}

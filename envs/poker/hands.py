@@ -83,7 +83,7 @@ def _rank_rows(hands: Array, wild_ranks: int, values: Array) -> int:
         for place in range(hands.shape[1]):
             card = hands[row, place]
             in_range &= (card >= 0) & (card < NUM_CARDS)
-            cards |= as_set(np.int64(card) & 63)
+            cards |= as_set(card & 63)
         if not in_range or count_bits(cards) != hands.shape[1]:
             return row
         values[row] = value_with_wilds(cards, wild_ranks)

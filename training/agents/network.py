@@ -39,7 +39,7 @@ class SlotNetwork(nn.Module):
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The log-probability of each action, and the value."""
-        slots = observations[:, self.slot_features].unflatten(1, (-1, self.num_slots))
+        slots = observations[:, self.slot_features].reshape(len(observations), -1, self.num_slots)
         slots = slots.permute(2, 0, 1).contiguous()  # slots first: sums over them are then fast
         table = relu(self.table_in(observations[:, self.slot_features.stop :]))
         slots = self.slot_in(slots).add_(self.table_to_slot(table)).relu_()

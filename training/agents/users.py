@@ -32,7 +32,7 @@ class UserAgent(Agent):
         given = {**turns, "action_mask": turns["action_mask"].copy()}  # ours judges the answer
         answer = self._guarded(lambda: np.asarray(self._ask(given)))
         if answer.ndim != 2:
-            return np.eye(self.spec.num_actions)[checked_actions(self, turns, answer)]  # type: ignore[no-any-return]
+            return np.eye(self.spec.num_actions)[checked_actions(self, turns, answer)]
         mask = turns["action_mask"]
         if answer.shape != mask.shape or answer.dtype.kind not in "biuf":
             raise ValueError(

@@ -1,0 +1,98 @@
+"""Prints the tables of docs/performance.md. Run it on an idle machine."""
+
+import argparse
+import os
+import platform
+from collections.abc import Iterator
+
+import pettingzoo
+
+from benchmarks import engines, footprint
+from benchmarks.timing import Workload, rates
+from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
+
+GAMES = (israeli_poker_v0, cow_poke_v0)
+TABLES = {
+    "Israeli Poker": (israeli_poker_v0, {}),
+    "Cow Poke": (cow_poke_v0, {}),
+    "Cow Poke, 6 players": (cow_poke_v0, {"num_players": 6}),
+}
+
+
+def against(peer: str, workloads: dict[str, Workload], rounds: int = 7) -> Iterator[str]:
+    measured = rates(workloads, rounds, seconds=0.3)
+    yield from (f"| | a second | × {peer} |", "|---|--:|--:|")
+    for name, rate in measured.items():
+        yield f"| {name} | {float(f'{rate:.3g}'):,.0f} | {rate / measured[peer]:.1f} |"
+
+
+def aec() -> Iterator[str]:
+    loops = {
+        name: engines.aec_loop(game.env(**options)) for name, (game, options) in TABLES.items()
+    }
+    loops["OpenSpiel `universal_poker`"] = engines.open_spiel_poker()
+    peer = engines.aec_loop(pettingzoo.make("aec", "classic/texas_holdem-v4"))
+    return against("`texas_holdem_v4`", {**loops, "`texas_holdem_v4`": peer})
+
+
+def batch() -> Iterator[str]:
+    ways = {"raw": {"features": False}, "features": {}, "features, 2 threads": {"num_threads": 2}}
+    batches = {
+        f"{name}, {way}": engines.batch(game, **options, **settings)
+        for way, settings in ways.items()
+        for name, (game, options) in TABLES.items()
+    }
+    return against("Pgx `leduc_holdem`", {**batches, "Pgx `leduc_holdem`": engines.pgx_leduc()})
+
+
+def ranking() -> Iterator[str]:
+    rankers = {"`hand_values`": engines.our_ranking(), "`eval7`": engines.eval7_ranking()}
+    return against("`eval7`", rankers)
+
+
+def training() -> Iterator[str]:
+    from benchmarks import learners
+
+    for game in GAMES:
+        ours = {f"{game.GAME.title}, `pokerzoo train`": learners.our_ppo(game)}
+        yield from against("stock PPO", {**ours, "stock PPO": learners.stock_ppo(game)}, rounds=3)
+        yield ""
+
+
+def scaling() -> Iterator[str]:
+    sizes = (1_000, 10_000, 100_000)
+    yield "| | tables | ns a step, raw | ns a step, features | bytes a table |"
+    yield "|---|--:|--:|--:|--:|"
+    for game in GAMES:
+        alone = footprint.peak_bytes(game.GAME.id, 1)
+        for size in sizes:
+            ways = {str(on): engines.batch(game, size, 40, features=on) for on in (False, True)}
+            raw, full = (1e9 / rate for rate in rates(ways, 1, seconds=1).values())
+            each = (footprint.peak_bytes(game.GAME.id, size) - alone) / size
+            yield f"| {game.GAME.title} | {size:,} | {raw:,.0f} | {full:,.0f} | {each:,.0f} |"
+
+
+def start_up() -> Iterator[str]:
+    yield from ("| | cold, s | warm, s |", "|---|--:|--:|")
+    for game in GAMES:
+        cold, warm = footprint.start_up_seconds(game.GAME.id)
+        yield f"| {game.GAME.title}, to the first step | {cold:.1f} | {warm:.2f} |"
+    yield f"| `pokerzoo --help` | | {footprint.help_seconds():.2f} |"
+
+
+def evaluation() -> Iterator[str]:
+    yield from ("| two checkpoints | hands | s | peak MB |", "|---|--:|--:|--:|")
+    for game in GAMES:
+        for hands in (10_000, 100_000):
+            seconds, peak = footprint.evaluation_cost(game.GAME.name, hands)
+            yield f"| {game.GAME.title} | {hands:,} | {seconds:.0f} | {peak / 1e6:.0f} |"
+
+
+PARTS = {f.__name__: f for f in (aec, batch, ranking, training, scaling, start_up, evaluation)}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
+parts = parser.parse_args().only
+print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+for part in parts:
+    print(f"\n## {part}\n", *PARTS[part](), sep="\n", flush=True)

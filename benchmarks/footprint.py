@@ -1,0 +1,58 @@
+"""Start-up, scaling and memory. Each is measured in a process of its own."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+_FIRST_STEP = """
+from pokerzoo.envs import {game} as game
+env = game.env()
+env.reset(seed=0)
+env.step(env.last()[0]["action_mask"].argmax())
+"""
+_PEAK_MEMORY = """
+print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1])
+"""
+_STEPPING = """
+from pokerzoo.envs import {game} as game
+env = game.batch_env({tables}, seed=0)
+step = env.reset()
+for _ in range(4):
+    step = env.step(step.action_mask.argmax(axis=1))
+"""
+_EVALUATION = """
+from pokerzoo.training.arena import evaluate
+evaluate("{game}", ["pretrained", "pretrained"], deals={hands} // 2)
+"""
+
+
+def _run(*arguments: str, **variables: str) -> tuple[float, str]:
+    start = time.perf_counter()
+    command, environment = [sys.executable, *arguments], {**os.environ, **variables}
+    done = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
+    return time.perf_counter() - start, done.stdout
+
+
+def start_up_seconds(game: str) -> tuple[float, float]:
+    """To the first step with an empty cache, and the median of five with a warm one."""
+    code = _FIRST_STEP.format(game=game)
+    with tempfile.TemporaryDirectory() as cache:
+        cold, *warm = (_run("-c", code, NUMBA_CACHE_DIR=cache)[0] for _ in range(6))
+    return cold, sorted(warm)[2]
+
+
+def help_seconds() -> float:
+    return sorted(_run("-m", "pokerzoo", "--help")[0] for _ in range(5))[2]
+
+
+def peak_bytes(game: str, tables: int) -> int:
+    """Linux only."""
+    return 1024 * int(_run("-c", _STEPPING.format(game=game, tables=tables) + _PEAK_MEMORY)[1])
+
+
+def evaluation_cost(game: str, hands: int) -> tuple[float, int]:
+    """Seconds and peak bytes for a match between two checkpoints, start-up included."""
+    seconds, peak = _run("-c", _EVALUATION.format(game=game, hands=hands) + _PEAK_MEMORY)
+    return seconds, 1024 * int(peak)

@@ -1,0 +1,109 @@
+import contextlib
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pokerzoo.training.arena import evaluate, load_arrays, read_records
+
+MATCH = {"num_players": 3, "hands": 3, "max_quiet_sows": 0, "stack": [1, 30, 30], "limit": "pot"}
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    path = tmp_path_factory.mktemp("records") / "hands.jsonl"
+    evaluate("cow_poke", ["caller", "maniac"], deals=2, options={"max_quiet_sows": 0}, record=path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("israeli_poker", {"hands": 2}),
+        ("cow_poke", MATCH),
+        ("cow_poke", {"stack": 1, "max_quiet_sows": 0}),  # the clock is drawn before any move
+    ],
+)
+def test_a_record_gives_back_what_the_agent_saw_and_did(tmp_path, game, options):
+    seen = {}
+
+    def last_legal(observations, masks):
+        actions = masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
+        seen.update(zip(map(bytes, observations), actions, strict=True))
+        return actions
+
+    path = tmp_path / "hands.jsonl"
+    result = evaluate(game, [last_legal, "random"], deals=10, options=options, record=path)
+    arrays = load_arrays(path)
+    loaded = set(zip(map(bytes, arrays["observation"]), arrays["action"], strict=True))
+    assert seen
+    assert seen.items() <= loaded
+    assert arrays["done"].sum() == arrays["episode"][-1] + 1 == 10 * result.spec.num_players
+    paid = [hand["rewards"] for record in read_records(path) for hand in record.hands]
+    np.testing.assert_array_equal(arrays["rewards"].sum(axis=0), np.sum(paid, axis=0))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_file_saved_on_windows_reads_the_same(recorded, tmp_path, encoding):
+    saved = tmp_path / "mes donnés.jsonl"
+    saved.write_bytes(("\r\n" + recorded.read_text().replace("\n", "\r\n\r\n")).encode(encoding))
+    assert list(read_records(saved)) == list(read_records(recorded))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda r, h: h["actions"].insert(0, 3), "hand 1, move 1: action 3 .* is illegal"),
+        (lambda r, h: h["actions"].pop(), "stop before the hand is over"),
+        (lambda r, h: h["actions"].append(11), "over"),
+        (lambda r, h: h.update(rewards=[999, -999]), "the rules pay"),
+        (lambda r, h: h["draws"].pop(), "chance picks a seat here"),
+        (lambda r, h: h["draws"].append(0), "left over"),
+        (lambda r, h: h.update(deck=h["deck"][3:]), "52 cards"),
+        (lambda r, h: h.pop("dealer"), '"dealer" is missing'),
+        (lambda r, h: r["options"].update(antes=1), "did you mean 'ante'"),
+        (lambda r, h: r.update(format=2), "upgrade"),
+        (lambda r, h: r.update(game="cow_poke_v9"), "upgrade"),
+    ],
+)
+def test_a_bad_record_is_refused_by_file_and_line(recorded, tmp_path, spoil, cause):
+    good, line = recorded.read_text().splitlines()[:2]
+    record = json.loads(line)
+    spoil(record, record["hands"][0])
+    (tmp_path / "bad.jsonl").write_text(f"{good}\n{json.dumps(record)}\n")
+    with pytest.raises(ValueError, match=f"bad.jsonl, line 2: .*{cause}"):
+        list(read_records(tmp_path / "bad.jsonl"))
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=100)
+@given(data=st.data())
+def test_any_damage_gives_a_record_or_a_value_error(recorded, data):
+    record = json.loads(recorded.read_text().splitlines()[0])
+    hand = record["hands"][0]
+    part = data.draw(
+        st.sampled_from([record, record["options"], hand, hand["draws"], hand["actions"]])
+    )
+    part[data.draw(st.sampled_from(list(part) if isinstance(part, dict) else [0, -1]))] = data.draw(
+        JSON
+    )
+    damaged = recorded.with_name("damaged.jsonl")
+    damaged.write_text(json.dumps(record))
+    with contextlib.suppress(ValueError):
+        assert list(next(read_records(damaged)).positions())[-1].done
+
+
+def test_a_failed_match_leaves_an_earlier_record_alone(tmp_path):
+    path = tmp_path / "hands.jsonl"
+    path.write_text("precious")
+    with pytest.raises(ValueError, match="ZeroDivisionError"):
+        evaluate("cow_poke", ["training_help:make_crashing", "random"], record=path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
