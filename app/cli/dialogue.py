@@ -60,7 +60,11 @@ def _means(answer: str, choice: Choice) -> bool:
 
 
 def _show_hint(sitting: Sitting) -> None:
-    coach, odds, value = sitting.advice()
+    try:
+        coach, odds, value = sitting.advice()
+    except ValueError as error:  # no reason to lose the game in progress
+        show(f"No hint: {printable(str(error))}", "yellow")
+        return
     expects = "" if value is None else f" expects {value:+.1f} {sitting.spec.game.unit}, and"
     show(f"{printable(coach)}{expects} would play:", "cyan")
     width = max(len(choice.label) for choice, _ in odds)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from pokerzoo.envs.bits import has_bit
 from pokerzoo.envs.cow_poke import sight
-from pokerzoo.envs.cow_poke.betting import pot_size
 from pokerzoo.envs.cow_poke.rules import on_the_clock
 from pokerzoo.envs.cow_poke.sowing import cards_on, size_of
 from pokerzoo.envs.cow_poke.state import NUM_PILES
@@ -57,7 +56,7 @@ _WIDE = _Plan(
     height=724,
     corner=170,
     pit_size=(146, 116),
-    half_ring=[(-256, -100), (-86, -122), (86, -122), (256, -100), (410, 0)],
+    half_ring=[(-254, -106), (-86, -118), (86, -118), (254, -106), (416, 0)],
     seat_pitch=288,
     plate_width=224,
     hand_scale=0.98,
@@ -141,7 +140,7 @@ def _pile(table: Record, pile: int, pit: Box) -> list[Shape]:
 
 def _labels(table: Record, pile: int, pit: Box) -> list[Shape]:
     bottom, size = pit.y + pit.height / 2, size_of(table.pile_sizes, pile)
-    shapes = furniture.badge(Point(pit.x - pit.width / 2 + 10, bottom - 8), str(pile), size=16)
+    shapes = furniture.badge(Point(pit.x - pit.width / 2 + 16, bottom - 16), str(pile), size=16)
     if size > _EASILY_COUNTED:
         shapes += furniture.badge(Point(pit.x, bottom - 4), f"{size} cards", size=12)
     return shapes
@@ -153,7 +152,7 @@ def _place_of(table: Record, card: int) -> int:
 
 def _pot(table: Record, plan: _Plan) -> list[Shape]:
     x, y = plan.centre.x - plan.gauge_offset[0], plan.centre.y - plan.gauge_offset[1]
-    chips = pot_size(table)
+    chips = sight.pot_chips(table)
     shapes: list[Shape] = []
     for index in range(min(chips.bit_length(), 9)):
         stack, height = divmod(index, 3)

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from pokerzoo.envs.bits import has_bit
+from pokerzoo.envs.cow_poke.betting import pot_size
+from pokerzoo.envs.cow_poke.pots import chips_between
 from pokerzoo.envs.cow_poke.rules import hole_place
 from pokerzoo.envs.cow_poke.sowing import (
     captured_cards,
@@ -61,6 +63,15 @@ def up_cards(table: Record, seat: int) -> list[int]:
 def wager(table: Record, seat: int) -> int:
     """What lies in front of a seat, while a round of betting lasts."""
     return 0 if table.sowing or table.hand_over else int(table.wagers[table.round, seat])
+
+
+def matched_level(table: Record) -> int:
+    """The most that two seats have both put in. What lies above it goes back in the end."""
+    return int(sorted(table.committed[: table.num_players])[-2])
+
+
+def pot_chips(table: Record) -> int:
+    return chips_between(table, 0, matched_level(table)) if table.hand_over else pot_size(table)
 
 
 def seat_note(view: View, seat: int) -> str:

@@ -2,7 +2,7 @@
 
 from pokerzoo.envs.bits import bit_indices, has_bit
 from pokerzoo.envs.cow_poke import sight
-from pokerzoo.envs.cow_poke.betting import owed, pot_size, raise_size
+from pokerzoo.envs.cow_poke.betting import owed, raise_size
 from pokerzoo.envs.cow_poke.pots import chips_between, next_level, winners_at
 from pokerzoo.envs.cow_poke.rules import on_the_clock
 from pokerzoo.envs.cow_poke.state import ALL_IN, CALL, FOLD, HALF_POT, NUM_PILES, POT, RAISE
@@ -19,7 +19,7 @@ _SIZES = {HALF_POT: "half the pot", POT: "the pot"}
 def board(view: View) -> list[str]:
     table = view.table
     lines = [_seat_line(view, seat) for seat in range(table.num_players)]
-    lines += ["", f"  Pot {pot_size(table):,}"]
+    lines += ["", f"  Pot {sight.pot_chips(table):,}"]
     if table.pile_sizes:
         lines[-1] += f"   Clock {table.quiet_sows:,}/{table.max_quiet_sows:,}"
         lines[-1] += "   Piles, bottom card first:"
@@ -110,10 +110,9 @@ def showdown(view: View) -> list[str]:
 
 
 def verdict(view: View) -> str:
-    """Who takes each pot. A bet that nobody matched goes back, and is no pot."""
+    """Who takes each pot."""
     table, pots, floor = view.table, [], 0
-    matched = int(sorted(table.committed[: table.num_players])[-2])
-    while (level := min(next_level(table, floor), matched)) > floor:
+    while (level := min(next_level(table, floor), sight.matched_level(table))) > floor:
         pots.append((chips_between(table, floor, level), bit_indices(winners_at(table, level))))
         floor = level
     if not pots:

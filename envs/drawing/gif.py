@@ -5,16 +5,19 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 from PIL import Image
 
 from pokerzoo.envs.checks import whole_number
-from pokerzoo.envs.drawing.scene import Card, Scene, Shape
+from pokerzoo.envs.drawing.palette import FELT_EVEN
+from pokerzoo.envs.drawing.scene import Box, Card, Scene, Shape
 from pokerzoo.envs.drawing.story import Beat
 
 MIN_WIDTH, MAX_WIDTH = 200, 2080
 MAX_PIXELS = 10**9  # Pillow holds every frame until it writes, at a byte a pixel
 _FLIGHT_MS, _DROP_MS, _MOVE_MS, _SHOWDOWN_MS = 60, 90, 520, 4000
 _FLIGHT = (0.45, 0.85)  # how far a card has come, frame by frame
+_EXACT_COLOURS = 32  # felt, paper and the like, where a tint would show
 _FAR = 50  # a card that moves less is only making room
 
 
@@ -27,7 +30,7 @@ def gif_of(beats: Sequence[Beat], width: int) -> bytes:
     # One palette and no dithering: what stands still then costs nothing after the first frame.
     colours = _palette_for([scenes[0], scenes[len(scenes) // 2], scenes[-1]], width)
     first, *rest = (
-        scene.image(width).quantize(palette=colours, dither=Image.Dither.NONE) for scene in scenes
+        _image(scene, width).quantize(palette=colours, dither=Image.Dither.NONE) for scene in scenes
     )
     file = io.BytesIO()
     first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
@@ -70,9 +73,22 @@ def _in_flight(before: Scene, after: Scene) -> Iterator[Scene]:
         yield replace(after, shapes=(*still, *moving))
 
 
+def _image(scene: Scene, width: int) -> Image.Image:
+    """With even felt, since so few colours would turn its glow into bands."""
+    shapes = tuple(
+        replace(shape, fill=FELT_EVEN, glow="") if isinstance(shape, Box) and shape.glow else shape
+        for shape in scene.shapes
+    )
+    return replace(scene, shapes=shapes).image(width)
+
+
 def _palette_for(samples: Sequence[Scene], width: int) -> Image.Image:
-    images = [scene.image(width) for scene in samples]
+    images = [_image(scene, width) for scene in samples]
     strip = Image.new("RGB", (width * len(images), images[0].height))
     for index, image in enumerate(images):
         strip.paste(image, (index * width, 0))
-    return strip.quantize(255, Image.Quantize.MAXCOVERAGE)  # one entry is left for "unchanged"
+    commonest = sorted(strip.getcolors(strip.width * strip.height) or [], reverse=True)
+    exact = [colour for _, colour in commonest[:_EXACT_COLOURS]]
+    others = strip.quantize(255 - len(exact), Image.Quantize.MAXCOVERAGE)  # 255: one is "unchanged"
+    others.putpalette([*np.ravel(exact).tolist(), *(others.getpalette() or [])])
+    return others

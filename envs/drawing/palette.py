@@ -1,7 +1,7 @@
 """The colours of every picture."""
 
 NIGHT = "#11171a"
-FELT, FELT_LIGHT = "#0f4a3a", "#1f7a5c"
+FELT, FELT_LIGHT, FELT_EVEN = "#0f4a3a", "#1f7a5c", "#18664d"
 WOOD, WOOD_LIGHT = "#3a2519", "#6b4529"
 PLATE, PLATE_EDGE = "#182125", "#3a484e"
 SHADE, FAINT = "#00180f42", "#ffffff22"

@@ -152,7 +152,7 @@ class View:
 
 
 def _distinct(names: Sequence[str]) -> tuple[str, ...]:
-    short = [clipped(name, _LONGEST_NAME) for name in names]
+    short = [clipped(name.removesuffix(".safetensors"), _LONGEST_NAME) for name in names]
     return tuple(
         f"{name} #{seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)
     )

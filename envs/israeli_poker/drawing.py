@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import replace
 from typing import NamedTuple
 
-from pokerzoo.envs.bits import bit_indices, has_bit
+from pokerzoo.envs.bits import has_bit
 from pokerzoo.envs.drawing import cards, furniture, palette
 from pokerzoo.envs.drawing.scene import (
     Box,
@@ -22,7 +22,7 @@ from pokerzoo.envs.drawing.view import UNSEEN, View
 from pokerzoo.envs.drawing.words import counted
 from pokerzoo.envs.israeli_poker import sight
 from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS, NUM_ROWS
-from pokerzoo.envs.poker.cards import RANKS, rank_of
+from pokerzoo.envs.poker.cards import rank_of
 
 _MIDDLE_GAP = 22  # from the middle line to the first card
 _LONGEST_LINE = 15
@@ -62,8 +62,7 @@ def scene(view: View, tall: bool) -> Scene:
     centre, deck = Point(plan.width / 2, plan.height / 2), Point(*plan.deck)
     shapes = furniture.felt(centre, plan.width - 8, plan.height - 2 * plan.rail, plan.corner)
     shapes += furniture.pack(deck, plan.scale * 0.9)
-    if table.wild_ranks:
-        ranks = [RANKS[rank].replace("T", "10") + "s" for rank in bit_indices(table.wild_ranks)]
+    if ranks := sight.wild_names(table):
         label = f"{', '.join(ranks)} wild" if len(ranks) <= 2 else "gold is wild"
         shapes += furniture.badge(
             Point(deck.x, deck.y + 34), label, palette.WILD_PAPER, palette.INK, 14

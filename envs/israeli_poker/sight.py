@@ -1,10 +1,11 @@
 """What the words and the pictures of Israeli Poker both read off a view."""
 
+from pokerzoo.envs.bits import bit_indices
 from pokerzoo.envs.drawing.view import UNSEEN
 from pokerzoo.envs.israeli_poker.rules import owner_of, spot_of
 from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS
 from pokerzoo.envs.jit import Record
-from pokerzoo.envs.poker.cards import as_set
+from pokerzoo.envs.poker.cards import RANKS, as_set
 from pokerzoo.envs.poker.hands import hand_name
 from pokerzoo.envs.poker.ranking import value_with_wilds
 
@@ -22,6 +23,10 @@ def made_by(table: Record, places: list[int]) -> str:
     """The name of the hand that the visible cards among these make."""
     cards = sum(as_set(card) for card in table.deck[places] if card != UNSEEN)
     return hand_name(value_with_wilds(cards, int(table.wild_ranks)))
+
+
+def wild_names(table: Record) -> list[str]:
+    return [RANKS[rank].replace("T", "10") + "s" for rank in bit_indices(table.wild_ranks)]
 
 
 def winner_of(table: Record, column: int) -> int | None:

@@ -22,7 +22,8 @@ def board(view: View) -> list[str]:
     far_cards, far_names = _side(view, far)
     near_cards, near_names = _side(view, near)
     rows = [*far_names, *far_cards[::-1], _row(middle), *near_cards, *near_names]
-    return [_seat_line(view, far), *rows, _seat_line(view, near)]
+    wild = ", ".join(sight.wild_names(view.table)) or "none"
+    return [f"  Wild: {wild}", _seat_line(view, far), *rows, _seat_line(view, near)]
 
 
 def _row(cells: list[str] | tuple[str, ...]) -> str:

@@ -9,8 +9,20 @@ from pokerzoo.envs import game_spec
 from pokerzoo.envs.api.position import Position
 from pokerzoo.envs.drawing.scene import Card
 from pokerzoo.envs.poker import parse_cards
+from pokerzoo.training.agents.base import RandomAgent
 
 GAMES = ["cow_poke", "israeli_poker"]
+
+
+class Hopeful(RandomAgent):
+    """A coach with a value, as neural agents have, but without torch."""
+
+    def value(self, observation):
+        return 1.5
+
+
+def broken(spec, seed):
+    return lambda observations, masks: 1 / 0
 
 
 def random_episode(game, seed, **options):

@@ -43,6 +43,15 @@ def test_a_hint_shows_the_coach_and_does_not_move():
     assert "So far: You -1, maniac +1" in output
 
 
+@pytest.mark.parametrize(
+    ("coach", "said"), [("Hopeful", "expects +1.5 points"), ("broken", "raised ZeroDivisionError")]
+)
+def test_a_hint_gives_the_value_or_the_fault_and_play_goes_on(coach, said):
+    output = run("play", "israeli_poker", "random", "--coach", f"visual.kit:{coach}", typed="?3")
+    assert said in output
+    assert "You place" in output
+
+
 def test_more_agents_make_a_larger_table_and_the_last_fills_it():
     assert "maniac (D)" in run("play", "cow_poke", "caller", "maniac")
     assert "maniac #3 (D)" in run(

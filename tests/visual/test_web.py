@@ -65,6 +65,15 @@ def test_no_response_holds_a_hidden_card(client, monkeypatch, game, options):
     assert len(stepped) > 15
 
 
+def test_the_coach_gives_probabilities_and_a_value():
+    client = client_of(tables.table_app(["visual.kit:Hopeful"]))
+    wish = {"game": "israeli_poker", "lineup": [None, "random"], "coach": "visual.kit:Hopeful"}
+    table = client.post("/api/tables", json=wish).json()["id"]
+    advice = client.get(f"/api/tables/{table}/advice").json()
+    assert [move["probability"] for move in advice["moves"]] == [0.2] * 5
+    assert advice["value"] == 1.5
+
+
 def test_nobody_is_advised_or_moved_out_of_turn(client):
     table = open_table(client)
     assert client.get(f"{table}/advice").json()["detail"] == "the coach advises only on your turn"
