@@ -88,7 +88,7 @@ def _palette_for(samples: Sequence[Scene], width: int) -> Image.Image:
     for index, image in enumerate(images):
         strip.paste(image, (index * width, 0))
     commonest = sorted(strip.getcolors(strip.width * strip.height) or [], reverse=True)
-    exact = [colour for _, colour in commonest[:_EXACT_COLOURS]]
+    exact = np.array([colour for _, colour in commonest[:_EXACT_COLOURS]])
     others = strip.quantize(255 - len(exact), Image.Quantize.MAXCOVERAGE)  # 255: one is "unchanged"
-    others.putpalette([*np.ravel(exact).tolist(), *(others.getpalette() or [])])
+    others.putpalette([*exact.ravel().tolist(), *(others.getpalette() or [])])
     return others
