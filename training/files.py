@@ -72,5 +72,5 @@ def check_format(path: PathLike, what: str, version: object, newest: int) -> Non
         raise ValueError(f"{path}: not {what} of pokerzoo (it has no format version)")
     if version > newest:
         raise ValueError(
-            f"{path}: {what} of format {version}, but this pokerzoo reads up to {newest}: upgrade it"
+            f"{path}: {what} of format {version}, but this pokerzoo reads {newest}: upgrade it"
         )

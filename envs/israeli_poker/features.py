@@ -54,6 +54,7 @@ SLOT_FEATURES = (
     Block("straight_outs", _HANDS, "likewise, that keep a straight possible", high=4),
     Block("lead", _MATCHES, "1 if ahead as the cards lie, -1 if behind", low=-1),
     Block("rank_lead", _MATCHES, "likewise, by first rank alone", low=-1),
+    Block("threats", (NUM_COLUMNS,), "their `high_outs` once my column has the card", high=4),
     Block("open", (NUM_COLUMNS,), "1 if my column lacks a card of my current row"),
     Block("face_down", (NUM_COLUMNS,), "columns open when the opponent hid a card here, over 5"),
 )
@@ -96,6 +97,7 @@ def add_features(raw: Record, features: Record, scratch: Record) -> None:
                     features, WITH_CARD, column, mine, my_value, their_value, wild_ranks, unseen
                 )
                 _compare(features, WITH_CARD, column, my_value, their_value)
+                features.threats[column] = _high_outs(theirs, my_value, wild_ranks, unseen)
 
     _describe_hidden_row(raw, features)
     if 0 < row < NUM_ROWS:
@@ -134,15 +136,20 @@ def _describe(
     per_card = 4 / count_bits(unseen)
     live = unseen & ~cards_of_ranks(wild_ranks)
     ranks, paired = ranks_held(naturals, 1), ranks_held(naturals, 2)
-    above_rival = ranks & -bit(leading_ranks(rival_value)[0] + 1)
     suit, suited = longest_suit(naturals)
     flush_outs = count_bits(ranks_in_suit(live, suit)) * (suited == size)
     straight_outs = count_of_ranks(live, straight_wants(ranks)) * (straight_length(ranks) == size)
     features.pair_outs[hand, column] = count_of_ranks(live, ranks & ~paired) * per_card
     features.set_outs[hand, column] = count_of_ranks(live, paired) * per_card
-    features.high_outs[hand, column] = count_of_ranks(live, above_rival) * per_card
+    features.high_outs[hand, column] = _high_outs(cards, rival_value, wild_ranks, unseen)
     features.flush_outs[hand, column] = flush_outs * per_card
     features.straight_outs[hand, column] = straight_outs * per_card
+
+
+@kernel
+def _high_outs(cards: int, rival_value: int, wild_ranks: int, unseen: int) -> float:
+    above_rival = ranks_held(cards, 1) & ~wild_ranks & -bit(leading_ranks(rival_value)[0] + 1)
+    return 4 * count_of_ranks(unseen, above_rival) / count_bits(unseen) * (count_bits(cards) < 5)
 
 
 @kernel

@@ -65,7 +65,7 @@ def hand_name(value: int) -> str:
     'full house, fives over aces'
     """
     ranks = bit_indices(main_ranks_of(value))[::-1] + bit_indices(kickers_of(value))[::-1]
-    words = [_RANK_WORDS[rank] for rank in ranks] or ["ace"]  # a lone wild card
+    words = [_RANK_WORDS[rank] for rank in ranks]
     plurals = [word + ("es" if word == "six" else "s") for word in words * 2]
     return _WORDING[hand_category(value)].format(rank=words[0], ranks=plurals[0], second=plurals[1])
 

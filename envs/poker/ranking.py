@@ -9,6 +9,7 @@ import numpy as np
 from pokerzoo.envs.bits import bit, count_bits, highest_bit
 from pokerzoo.envs.jit import inlined, kernel
 from pokerzoo.envs.poker.cards import (
+    ACE,
     ALL_RANKS,
     cards_of_ranks,
     longest_suit,
@@ -108,6 +109,7 @@ def _matched_value(cards: int, wilds: int) -> int:
         return _pack(THREE_OF_A_KIND, trips, _best(ranks & ~trips, 2))
     if wilds:
         pairs = _top(ranks_held(cards, 2 - wilds))
+        ranks = ranks if cards or pairs else bit(ACE)  # a wild card on its own
     # Two pair, a pair and high card differ only in a count, which spares the processor a guess.
     pairs = _best(pairs, 2)
     category = count_bits(pairs)

@@ -134,8 +134,9 @@ def test_israeli_poker_column_features():
     assert blocks["high_outs"][:, 3] == approx(np.array([3, 5, 0]) * per_out)
     assert blocks["flush_outs"][WITH_CARD] == approx(np.array([0, 9, 0, 9, 0]) * per_out)
     assert blocks["straight_outs"][WITH_CARD, 2:] == approx(np.array([0, 0, 13]) * per_out)
-    assert blocks["lead"].tolist() == [[-1, -1, 0, 1, 1], [1] * 5]  # a lone wild has no rank yet
+    assert blocks["lead"].tolist() == [[-1, 1, 0, 1, 1], [1] * 5]  # a lone wild is an ace
     assert blocks["rank_lead"][:, 0].tolist() == [-1, -1]
+    assert blocks["threats"] == approx(np.array([3, 0, 0, 0, 0]) * per_out)
     assert (blocks["unseen_wilds"], blocks["card_is_wild"]) == (approx(3 * per_out), 0)
 
 

@@ -22,7 +22,7 @@ PINNED = {
     "israeli_poker": {
         "play": "429f01c0ef0f54ff",
         "raw": "1c961c456427fab7",
-        "features": "2a8d5536a98fd167",
+        "features": "eecc036a86179803",
     },
 }
 

@@ -31,12 +31,12 @@ def test_caller_always_calls_and_maniac_always_raises():
 @pytest.mark.parametrize(
     ("game", "bot", "total"),
     [
-        ("israeli_poker", "greedy-v0", None),
-        ("israeli_poker", "search-v0:samples=30", None),
-        ("cow_poke", "greedy-v0", None),
-        ("cow_poke", "caller-v0", None),
-        ("cow_poke", "maniac-v0", None),
-        ("cow_poke", "search-v0:samples=30", None),
+        ("israeli_poker", "greedy-v0", 1393),
+        ("israeli_poker", "search-v0:samples=30", 1762),
+        ("cow_poke", "greedy-v0", 1432),
+        ("cow_poke", "caller-v0", 556),
+        ("cow_poke", "maniac-v0", 2552),
+        ("cow_poke", "search-v0:samples=30", 2310),
     ],
 )
 def test_a_released_version_of_a_bot_never_changes(game, bot, total):
