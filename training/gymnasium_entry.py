@@ -12,13 +12,12 @@ def make_env(
     opponent: Any = "random",
     seat: int | str = "random",
     on_illegal: str = "random",
-    render_mode: None = None,
+    render_mode: str | None = None,
     **options: Any,
 ) -> SeatEnv:
     """`opponent` is whatever `load_agent` takes, or a list of such to draw from."""
-    _refuse_rendering(render_mode)
     spec = game_spec(game, **options)
-    return SeatEnv(spec, _agents(opponent, spec), seat, on_illegal)
+    return SeatEnv(spec, _agents(opponent, spec), seat, on_illegal, render_mode)
 
 
 def make_vector_env(
@@ -32,7 +31,8 @@ def make_vector_env(
     render_mode: None = None,
     **options: Any,
 ) -> SeatVectorEnv:
-    _refuse_rendering(render_mode)
+    if render_mode is not None:
+        raise ValueError("the vector environments take no render_mode: the single ones do")
     spec = game_spec(game, **options)
     opponents = _agents(opponent, spec)
     return SeatVectorEnv(spec, num_envs, opponents, seat, on_illegal, autoreset_mode, num_threads)
@@ -41,8 +41,3 @@ def make_vector_env(
 def _agents(opponent: Any, spec: GameSpec) -> list[Agent]:
     opponents = opponent if isinstance(opponent, list | tuple) else [opponent]
     return [load_agent(each, spec, seed=None) for each in opponents]
-
-
-def _refuse_rendering(render_mode: str | None) -> None:
-    if render_mode is not None:  # SB3's make_vec_env tries one, and goes without on a TypeError
-        raise TypeError("the Gymnasium environments take no render_mode: the PettingZoo ones do")

@@ -8,12 +8,13 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from pokerzoo.envs.api.aec import RENDER_FPS, RENDER_MODES
 from pokerzoo.envs.api.one_seat import OneSeat
 from pokerzoo.envs.api.parallel import WAIT
 from pokerzoo.envs.api.position import as_action
 from pokerzoo.envs.api.tables import checked_seed
 from pokerzoo.envs.api.turns import Policy
-from pokerzoo.envs.checks import shown, whole_number, whole_numbers
+from pokerzoo.envs.checks import one_of, shown, whole_number, whole_numbers
 from pokerzoo.envs.game import GameSpec
 from pokerzoo.envs.jit import Array
 from pokerzoo.envs.table import NOBODY
@@ -30,7 +31,10 @@ class SeatEnv(gymnasium.Env[Array, Any]):
     Reward: all that the seat was paid since its last action, on the others' moves too.
     Termination: when the episode ends, or the seat folds its last hand. Nothing is truncated.
         The last mask allows action 0 alone, so that it is safe to sample from.
+    Rendering: the table as this seat sees it.
     """
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self,
@@ -38,8 +42,11 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         opponents: Sequence[Policy],
         seat: int | str = "random",
         on_illegal: str = "random",
+        render_mode: str | None = None,
     ):
         self.game_spec = game_spec
+        # Pillow is not required until a frame is: SB3's make_vec_env asks for "rgb_array" unbidden.
+        self.render_mode = render_mode and one_of("render_mode", render_mode, RENDER_MODES)
         self.observation_space = game_spec.observation_space
         self.action_space = game_spec.action_space
         self._table = OneSeat(game_spec, 1, opponents, seat, on_illegal=on_illegal)
@@ -52,19 +59,34 @@ class SeatEnv(gymnasium.Env[Array, Any]):
         dealt = self._next_episode if seed is None else None
         observations, masks = dealt or _reset(self._table, seed)
         self._mask, self._next_episode = masks[0], None
-        return observations[0], self._info(self._table.seats[0], illegal=False)
+        self._seat = int(self._table.seats[0])
+        if self.render_mode == "human":
+            self.render()
+        return observations[0], self._info(illegal=False)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         if self._next_episode:
             raise RuntimeError("the episode is over: call reset()")
         action = whole_number("an action", as_action(action), 0, self.game_spec.num_actions - 1)
-        seat = self._table.seats[0]
         step = self._table.step([action])
         observation, self._mask, done = step.observation[0], step.action_mask[0], bool(step.done[0])
         if done:
             self._next_episode = step.observation, step.action_mask
             observation, self._mask = step.final_observation[0], _waiting(step.action_mask)[0]
-        return observation, float(step.reward[0]), done, False, self._info(seat, step.illegal[0])
+        if self.render_mode == "human":
+            self.render()
+        return observation, float(step.reward[0]), done, False, self._info(step.illegal[0])
+
+    def render(self) -> Any:
+        if self._mask is None:
+            raise RuntimeError("call reset() first")
+        if self.render_mode is None:
+            return None
+        from pokerzoo.envs.drawing.rendering import render_view
+        from pokerzoo.envs.drawing.view import View
+
+        tables = self._table.final_tables if self._next_episode else self._table.tables.array
+        return render_view(View.of_table(self.game_spec, tables[0], self._seat), self.render_mode)
 
     def action_masks(self) -> Array:
         """Which actions are legal, under the name that sb3-contrib looks for."""
@@ -72,9 +94,9 @@ class SeatEnv(gymnasium.Env[Array, Any]):
             raise RuntimeError("call reset() first")
         return self._mask.astype(np.bool_)
 
-    def _info(self, seat: Any, illegal: Any) -> Info:
+    def _info(self, illegal: Any) -> Info:
         mask = self.action_masks().astype(np.int8)
-        return {"action_mask": mask, "seat": int(seat), "illegal": int(illegal)}
+        return {"action_mask": mask, "seat": self._seat, "illegal": int(illegal)}
 
 
 class SeatVectorEnv(VectorEnv[Array, Array, Array]):

@@ -82,6 +82,7 @@ class OneSeat:
         self._play_until_my_turn(rows, actions, reward, done)
         finished = np.flatnonzero(done)
         final_observation, _ = tables.observe(finished, self.seats[finished])
+        self.final_tables = tables.array[finished]  # copies, for rendering
         self._restart(finished)
         return SeatStep(*tables.observe(rows), reward, done, illegal, final_observation, opponent)
 

@@ -209,5 +209,5 @@ def test_misuse_is_named():
         env.step(-1)
     with pytest.raises(ValueError, match="from 0 to 15, not -1"):
         envs.step(np.array([CALL, -1]))
-    with pytest.raises(TypeError, match="no render_mode"):
-        gymnasium.make(COW_POKE, render_mode="human")
+    with pytest.raises(ValueError, match="no render_mode"):
+        gymnasium.make_vec(COW_POKE, render_mode="human")
