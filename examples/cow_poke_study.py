@@ -45,7 +45,9 @@ def main():
     parser.add_argument("--hands", type=int, default=10_000)
     hands = parser.parse_args().hands
 
-    print("| players | captures on the clock | chips a hand, from the dealer's left to the dealer |")
+    print(
+        "| players | captures on the clock | chips a hand, from the dealer's left to the dealer |"
+    )
     print("|--:|--:|---|")
     for players in range(2, 7):
         rewards, clock_share, _ = self_play(hands, num_players=players)

@@ -1,0 +1,36 @@
+import re
+import secrets
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_ray_token():
+    """Otherwise Ray would write one into the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
+        yield
+
+
+@pytest.fixture
+def surely_wins(tmp_path):
+    """Runs an example, and returns the low end of its interval against random play."""
+
+    def run(command):
+        script, *arguments = command.split()
+        result = subprocess.run(
+            [sys.executable, EXAMPLES / script, *arguments],
+            capture_output=True,
+            text=True,
+            cwd=tmp_path,
+            timeout=600,
+        )
+        assert result.returncode == 0, result.stderr
+        return float(re.search(r"against random: \S+ a hand \((\S+) to", result.stdout)[1])
+
+    return run

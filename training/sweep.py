@@ -1,0 +1,195 @@
+"""Train configs × seeds on Ray Tune: what `pokerzoo sweep` runs.
+
+Tune's own checkpoints need a shared disk, and its own resuming unpickles. So each worker trains in
+a scratch folder and sends every save home, and the run folders there are the sweep's only state.
+"""
+
+import contextlib
+import csv
+import logging
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import ray
+from filelock import FileLock, Timeout
+from ray import tune
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from pokerzoo.envs.checks import whole_number
+from pokerzoo.training import runs
+from pokerzoo.training.cluster import joined_ray, local_ray
+from pokerzoo.training.config import PAST, SELF, TrainConfig, load_config
+from pokerzoo.training.depot import Changes, Depot, Files, pack, unpack
+from pokerzoo.training.files import PathLike, open_text
+from pokerzoo.training.selfplay.run_folder import RunFolder
+from pokerzoo.training.train import train
+
+MAX_SEEDS = 1_000
+RETRIES = 3
+Plan = Mapping[str, TrainConfig]  # by the run's folder within the sweep's
+
+_TUNE_SETTINGS = {"TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1", "TUNE_DISABLE_SIGINT_HANDLER": "1"}
+
+
+def plan_sweep(sources: Iterable[PathLike], seeds: int, settings: Iterable[str] = ()) -> Plan:
+    """Each config with `seeds` seeds, counting up from its own, as `NAME/seed_N`."""
+    seeds, settings = whole_number("--seeds", seeds, 1, MAX_SEEDS), list(settings)
+    configs: dict[str, TrainConfig] = {}
+    for source in sources:
+        config, name = load_config(source, settings), Path(source).stem
+        if name in configs:
+            raise ValueError(f"two configs are named {name}, and would share a folder: rename one")
+        configs[name] = config
+    return {
+        f"{name}/seed_{seed}": config.replace(seed=seed)
+        for name, config in configs.items()
+        for seed in range(config.seed, config.seed + seeds)
+    }
+
+
+def sweep(
+    plan: Plan,
+    out: PathLike,
+    resume: bool = False,
+    address: str | None = None,
+    jobs: int | None = None,
+    say: Callable[[str], None] = print,
+) -> None:
+    """Bring every run of `plan` to its end under `out`, at most `jobs` at a time."""
+    folder = Path(out).expanduser().resolve()
+    jobs = None if jobs is None else whole_number("--jobs", jobs, 1, 100_000)
+    for name, config in plan.items():
+        RunFolder(folder / name).check(config, resume)
+    waiting = {name: config for name, config in plan.items() if not _is_over(folder / name, config)}
+    say(f"{len(waiting)} of {len(plan)} runs to train.")
+    if not waiting:
+        return
+    inputs = _inputs_of(waiting.values())
+    quiet = {"log_to_driver": False}
+    cluster = local_ray(**quiet) if address is None else joined_ray(address, **quiet)
+    with cluster, _claimed(folder):
+        _check_cpus(max(config.threads for config in waiting.values()), address, say)
+        errors = _run_trials(waiting, inputs, folder, jobs, say)
+    failed = [name for name, config in waiting.items() if not _is_over(folder / name, config)]
+    if failed:
+        raise ValueError(
+            f"{len(failed)} of {len(plan)} runs did not finish (--resume tries them again). "
+            f"{failed[0]}: {errors.get(failed[0], 'it was stopped')}"
+        )
+
+
+def _check_cpus(threads: int, address: str | None, say: Callable[[str], None]) -> None:
+    """Tune would wait in silence for a node that is large enough."""
+    if all(node["Resources"].get("CPU", 0) < threads for node in ray.nodes() if node["Alive"]):
+        if address is None:
+            raise ValueError(f"threads = {threads}, but this machine has fewer cores")
+        say(f"Waiting for a node with {threads} or more CPUs to join the cluster.")
+
+
+def _run_trials(
+    plan: Plan, inputs: Files, folder: Path, jobs: int | None, say: Callable[[str], None]
+) -> dict[str, str]:
+    """Returns the cause of each failure."""
+    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+    actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=RETRIES)(Depot)
+    depot = actor.options(scheduling_strategy=here).remote(folder)
+    trial = tune.with_parameters(_trial, plan=plan, inputs=inputs, depot=depot)
+    reporter = _Reporter(plan, say)  # in place of Tune's tables and tracebacks
+    with (
+        tempfile.TemporaryDirectory() as unused,
+        mock.patch.dict(os.environ, _TUNE_SETTINGS),
+        mock.patch.object(logging.getLogger("ray"), "handlers", [logging.NullHandler()]),
+    ):
+        tune.Tuner(
+            tune.with_resources(trial, lambda choice: {"cpu": plan[choice["run"]].threads}),
+            param_space={"run": tune.grid_search(list(plan))},
+            tune_config=tune.TuneConfig(max_concurrent_trials=jobs, reuse_actors=True),
+            run_config=tune.RunConfig(
+                storage_path=unused,
+                failure_config=tune.FailureConfig(max_failures=RETRIES),
+                callbacks=[reporter],
+                verbose=0,
+            ),
+        ).fit()
+    return reporter.errors
+
+
+def _trial(choice: dict[str, str], plan: Plan, inputs: Files, depot: Any) -> None:
+    """On a worker: go on from the last save that came home."""
+    name = choice["run"]
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as cwd:
+        folder, changes = Path(scratch), Changes(Path(scratch))
+        unpack(inputs, Path(cwd))
+        unpack(ray.get(depot.fetch.remote(name)), folder)
+        changes.take()
+
+        def send_home(row: dict[str, float] | None = None) -> None:
+            if files := changes.take():
+                ray.get(depot.store.remote(name, files))
+            if row and "panel" in row:
+                tune.report({"steps": row["steps"], "panel": row["panel"]})
+
+        try:
+            with contextlib.chdir(cwd):
+                train(plan[name], folder, resume=True, progress=send_home)
+            send_home()
+        except ValueError as error:  # trying again would not help
+            tune.report({"refusal": str(error).replace(scratch, name)})
+
+
+class _Reporter(tune.Callback):  # type: ignore[misc]
+    def __init__(self, plan: Plan, say: Callable[[str], None]):
+        self.plan, self.say = plan, say
+        self.errors: dict[str, str] = {}
+
+    def on_trial_result(self, trial: Any, result: dict[str, Any], **_: Any) -> None:
+        name = trial.config["run"]
+        if "refusal" in result:
+            self.errors[name] = result["refusal"]
+        else:
+            steps, total = result["steps"], self.plan[name].total_steps
+            self.say(f"{name}: {steps:,.0f} of {total:,} steps, panel {result['panel']:+.2f}")
+
+    def on_trial_recover(self, trial: Any, **_: Any) -> None:
+        self.say(f"{trial.config['run']}: its worker failed; going on from the last save.")
+
+    def on_trial_error(self, trial: Any, **_: Any) -> None:
+        lines = (trial.get_error() or "its worker failed").strip().splitlines()
+        self.errors[trial.config["run"]] = lines[-1]
+
+
+def _inputs_of(configs: Iterable[TrainConfig]) -> Files:
+    """The checkpoints that configs name by relative paths, for workers to lay out likewise."""
+    names = {name for config in configs for name in (config.init, *config.opponents, *config.panel)}
+    paths = []
+    for path in map(Path, names - {"", SELF, PAST}):
+        if not path.is_absolute() and path.exists():
+            if ".." in path.parts:
+                raise ValueError(f"{path}: a sweep sends only files from within the current folder")
+            kept = (path, path / runs.CONFIG, path / runs.BEST, path / runs.LATEST)
+            paths += filter(Path.is_file, kept)
+    return pack(paths, Path())
+
+
+def _is_over(run: Path, config: TrainConfig) -> bool:
+    """The log comes home last, so all else is there too. A damaged one is rewritten on resuming."""
+    try:
+        with open_text(run / runs.PROGRESS) as file:
+            return any(float(row["steps"]) >= config.total_steps for row in csv.DictReader(file))
+    except (FileNotFoundError, ValueError, KeyError, TypeError, csv.Error):
+        return False
+
+
+@contextlib.contextmanager
+def _claimed(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise ValueError(f"{folder} is in use by another sweep") from None
+    with held:
+        yield
