@@ -165,7 +165,7 @@ class _Reporter(tune.Callback):  # type: ignore[misc]
 def _inputs_of(configs: Iterable[TrainConfig]) -> Files:
     """The checkpoints that configs name by relative paths, for workers to lay out likewise."""
     names = {name for config in configs for name in (config.init, *config.opponents, *config.panel)}
-    paths = []
+    paths: list[Path] = []
     for path in map(Path, names - {"", SELF, PAST}):
         if not path.is_absolute() and path.exists():
             if ".." in path.parts:

@@ -50,7 +50,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         hands = self.game_spec.options.table_fields()["hands"]
         return int(min(1 + hands * (NUM_CARDS + 1) + self.max_game_length(), _LONGEST))
 
-    def make_py_observer(self, kind: Any = None, params: Any = None) -> "Observer":
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> "Observer | Recall":
         if isinstance(kind, dict):  # OpenSpiel's C++ leaves the kind out, rather than pass None
             kind, params = None, kind
         if params:
@@ -94,7 +94,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         if self.node.position is not None and self.node.position.done:
             for hand in self.node.position.hands:
                 returns += hand.tables[0].rewards[: len(returns)]
-        return returns.tolist()  # type: ignore[no-any-return]
+        return returns.tolist()
 
     def resample_from_infostate(self, player: int, uniform: Callable[[], float]) -> "SpielState":
         """A state, each equally likely, that `player` cannot tell from this one."""

@@ -36,7 +36,7 @@ class SeatTransitions(NamedTuple):
         for name, factor in (("gamma", gamma), ("gae_lambda", gae_lambda)):
             if not 0 <= factor <= 1:
                 raise ValueError(f"{name} must be from 0 to 1, not {shown(factor)}")
-        advantages, complete = np.zeros_like(values), self.complete
+        advantages, complete = np.zeros(self.reward.shape, np.float32), self.complete
         tables = np.arange(values.shape[1])
         for step in reversed(range(len(values))):
             following = self.next_step[step]

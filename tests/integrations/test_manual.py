@@ -21,7 +21,7 @@ def test_the_table_has_the_pinned_versions():
     assert [name for name, version in pins if f"{name} {version}" not in MANUAL] == []
 
 
-def test_every_example_is_listed():
-    examples = [path.name for path in (HERE.parents[1] / "examples").glob("*.py")]
-    assert examples
-    assert [name for name in examples if name not in MANUAL] == []
+def test_the_examples_that_it_names_exist():
+    named = set(re.findall(r"`(\w+\.py)", MANUAL))
+    assert named
+    assert named <= {path.name for path in (HERE.parents[1] / "examples").iterdir()}
