@@ -7,10 +7,11 @@ agent's probabilities and the clock's draw. Whatever the heuristic, luck has mea
 
 import numpy as np
 
-from pokerzoo.envs.bits import count_bits, has_bit, lowest_bit
+from pokerzoo.envs.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.chance import derive
 from pokerzoo.envs.cow_poke.betting import owed, pot_size
 from pokerzoo.envs.cow_poke.guesses import (
+    FREE_CHOICE,
     GUESS,
     captures_left,
     draw_offers,
@@ -19,7 +20,7 @@ from pokerzoo.envs.cow_poke.guesses import (
 )
 from pokerzoo.envs.cow_poke.prospects import capture_of, promise
 from pokerzoo.envs.cow_poke.rules import hole_cards_of, on_the_clock, play, sowers_at, up_cards_of
-from pokerzoo.envs.cow_poke.sowing import captured_cards, capturing_piles, sow
+from pokerzoo.envs.cow_poke.sowing import captured_cards, captures, capturing_piles, size_of, sow
 from pokerzoo.envs.cow_poke.state import HOLE_CARDS, NUM_PILES, PILE_CARDS, TABLE
 from pokerzoo.envs.jit import Array, Record, entry, kernel, record_dtype
 from pokerzoo.envs.poker.cards import as_set
@@ -27,11 +28,12 @@ from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.table import MAX_PLAYERS, NOBODY
 
 # A value has several terms, whose weights the evaluation fits.
-_CHIPS, _BETS_TO_COME, _TEMPTED_CHIPS, _TEMPTED_BETS, _CALLS_DUE, _FOLDED = range(6)
+# Each outlook has two: the chips that it expects of the pot, and of the bets to come.
+_AS_IT_STANDS, _IF_TEMPTED, _CALLS_DUE, _FOLDED = 0, 2, 4, 5
 NUM_TERMS = 6
-_GUESSES = 24
+_GUESSES = 48
 _RARE = 0.002  # actions less likely than this are all valued as the likeliest
-_TEMPTING = 0.9  # the gain in promise for which a player stops waiting
+_TEMPTING = 0.9  # the gain in promise for which a player may stop waiting
 
 _SCRATCH = record_dtype(
     [
@@ -96,8 +98,8 @@ def _add_value(table: Record, weight: float, guess: Record, scratch: Array, luck
     """Uses up `table`."""
     if table.hand_over:
         for seat in range(table.num_players):
-            luck[seat, _CHIPS] += weight * table.rewards[seat]
-            luck[seat, _TEMPTED_CHIPS] += weight * table.rewards[seat]
+            for outlook in (_AS_IT_STANDS, _IF_TEMPTED):
+                luck[seat, outlook] += weight * table.rewards[seat]
             luck[seat, _FOLDED] += weight * table.rewards[seat] * (count_bits(table.live) == 1)
         return
     rounds_left = 1
@@ -107,12 +109,12 @@ def _add_value(table: Record, weight: float, guess: Record, scratch: Array, luck
     if on_the_clock(table):
         _take_best_capture(table, -np.inf)
     _find_shares(table, guess, scratch[0])
-    _add_stakes(table, weight, scratch[0].shares, rounds_left, _CHIPS, luck)
-    shares = scratch[0].shares
+    _add_stakes(table, weight, scratch[0].shares, rounds_left, _AS_IT_STANDS, luck)
+    takes = False
     if table.sowing and _take_best_capture(table, _TEMPTING):
         _find_shares(table, guess, scratch[1])
-        shares = scratch[1].shares
-    _add_stakes(table, weight, shares, rounds_left, _TEMPTED_CHIPS, luck)
+        takes = scratch[1].shares[table.player] >= scratch[0].shares[table.player]
+    _add_stakes(table, weight, scratch[int(takes)].shares, rounds_left, _IF_TEMPTED, luck)
 
 
 @kernel
@@ -139,26 +141,43 @@ def _take_best_capture(table: Record, least_gain: float) -> bool:
     """Give the player to move the best capture in reach, if it gains enough; skip the betting."""
     seat, sizes = table.player, table.pile_sizes
     cards = hole_cards_of(table, seat) | up_cards_of(table, seat)
-    best_pile, best = NOBODY, promise(cards) + least_gain
-    on_offer = capturing_piles(sizes)
-    while on_offer:
-        pile = lowest_bit(on_offer)
-        if promise(cards | capture_of(table, sizes, pile)) > best:
-            best_pile, best = pile, promise(cards | capture_of(table, sizes, pile))
-        on_offer &= on_offer - 1
-    if best_pile == NOBODY:
+    best, first = _best_capture(table, sizes, cards)
+    second = NOBODY
+    if (first == NOBODY) if on_the_clock(table) else (sowers_at(table) == bit(seat)):
+        for pile in range(NUM_PILES):  # the player keeps the turn, so can reach further
+            if size_of(sizes, pile) and not captures(sizes, pile):
+                reached, capturing = _best_capture(table, sow(table, sizes, pile), cards)
+                if reached > best:
+                    best, first, second = reached, pile, capturing
+    if first == NOBODY or best < promise(cards) + least_gain:
         return False
-    for card in captured_cards(table, sizes, best_pile):
+    if second != NOBODY:
+        sizes, first = sow(table, sizes, first), second
+    for card in captured_cards(table, sizes, first):
         table.up_cards[seat, table.up_count[seat]] = card
         table.up_count[seat] += 1
-    table.pile_sizes, table.sowing = sow(table, sizes, best_pile), False
+    table.pile_sizes, table.sowing = sow(table, sizes, first), False
     return True
+
+
+@kernel
+def _best_capture(table: Record, sizes: int, cards: int) -> tuple[float, int]:
+    best, best_pile, on_offer = -1.0, NOBODY, capturing_piles(sizes)
+    while on_offer:
+        pile = lowest_bit(on_offer)
+        reached = promise(cards | capture_of(table, sizes, pile))
+        if reached > best:
+            best, best_pile = reached, pile
+        on_offer &= on_offer - 1
+    return best, best_pile
 
 
 @kernel
 def _find_shares(table: Record, guess: Record, scratch: Record) -> None:
     """Each seat's chance of winning. It depends on who holds what, so most moves share it."""
-    digest = derive(derive(table.key, table.deals), table.live)
+    sows_left = table.max_quiet_sows - table.quiet_sows * table.sowing
+    sows_left = min(sows_left, 2 * FREE_CHOICE) // 4 * 4  # coarse, so that it seldom changes
+    digest = derive(derive(sows_left, table.deals), table.live) ^ int(table.key)
     for seat in range(table.num_players):
         guess.cards[seat] = hole_cards_of(table, seat) | up_cards_of(table, seat)
         digest = derive(digest, guess.cards[seat])
@@ -175,6 +194,6 @@ def _find_shares(table: Record, guess: Record, scratch: Record) -> None:
     count = list_cards(in_piles, scratch.singles)
     for sample in range(_GUESSES):
         draw_offers(guess, scratch.singles, count, derive(0, sample))
-        finish_hands(table, guess, sowers_at(table), table.max_quiet_sows)
+        finish_hands(table, guess, sowers_at(table), sows_left)
         for seat in range(table.num_players):
             scratch.shares[seat] += share_won(table, guess, seat) / _GUESSES

@@ -3,6 +3,8 @@
 Seats are counted from the observer: 0 is the observer, 1 the seat to its left, and so on.
 """
 
+import numpy as np
+
 from pokerzoo.envs.bits import bit, count_bits, has_bit
 from pokerzoo.envs.cow_poke.rules import hole_place
 from pokerzoo.envs.cow_poke.sowing import cards_on, size_of
@@ -35,6 +37,9 @@ from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.table import MAX_HANDS, MAX_PLAYERS, NOBODY, seats_from
 
 ME = 0
+_SMALL_CODES = np.arange(32, dtype=np.float32) * np.float32(SMALL)  # cheaper than converting
+_CARD_CODES = np.array([card_code(card) for card in range(64)], np.float32)
+_USUAL_HEIGHT = 4
 _SEATS = (MAX_PLAYERS,)
 _ALL_CHIPS = MAX_PLAYERS * MAX_CHIPS
 
@@ -80,10 +85,9 @@ def observe(table: Record, me: int, seen: int, raw: Record) -> None:
         _observe_piles(table, raw)
         _observe_sowings(table, me, raw)
     for past in range(table.round + 1):
-        raiser = table.last_raiser[past]
-        raw.last_raisers[past] = (seats_from(table, me, raiser) + 1) * SMALL * (raiser != NOBODY)
+        raw.last_raisers[past] = _seat_code(table, me, table.last_raiser[past])
 
-    raw.to_move = 0 if table.hand_over else (seats_from(table, me, table.player) + 1) * SMALL
+    raw.to_move = _seat_code(table, me, NOBODY if table.hand_over else int(table.player))
     raw.dealer = seats_from(table, me, table.dealer) * SMALL
     raw.opener = seats_from(table, me, table.opener) * SMALL
     raw.sowing = table.sowing
@@ -123,18 +127,35 @@ def _observe_piles(table: Record, raw: Record) -> None:
     written = 0
     for pile in range(NUM_PILES):
         size = size_of(table.pile_sizes, pile)
-        raw.pile_sizes[pile] = size * SMALL
-        for height in range(size):
-            raw.pile_cards[written + height] = card_code(table.piles[pile, height])
+        raw.pile_sizes[pile] = _SMALL_CODES[size]
+        # A loop of each pile's own length keeps the processor guessing. Copying a fixed number
+        # is faster, and the next pile overwrites the excess.
+        sure = _USUAL_HEIGHT if written + _USUAL_HEIGHT <= PILE_CARDS else 0
+        if sure:
+            for height in range(_USUAL_HEIGHT):
+                raw.pile_cards[written + height] = _pile_code(table, height, pile)
+        for height in range(sure, size):
+            raw.pile_cards[written + height] = _pile_code(table, height, pile)
         written += size
+    for excess in range(written, min(written + _USUAL_HEIGHT, PILE_CARDS)):
+        raw.pile_cards[excess] = 0
+
+
+@kernel
+def _pile_code(table: Record, height: int, pile: int) -> float:
+    return _CARD_CODES[table.piles[height, pile] & 63]  # type: ignore[no-any-return]
 
 
 @kernel
 def _observe_sowings(table: Record, me: int, raw: Record) -> None:
-    for age in range(min(table.sowings, SOWINGS_KEPT)):
-        kept = (table.sowings - 1 - age) % SOWINGS_KEPT
-        raw.sowers[age] = (seats_from(table, me, table.sowers[kept]) + 1) * SMALL
-        raw.sown_piles[age] = (table.sown_piles[kept] + 1) * SMALL
+    for age in range(SOWINGS_KEPT):
+        raw.sowers[age] = _seat_code(table, me, table.sowers[age])
+        raw.sown_piles[age] = _SMALL_CODES[table.sown_piles[age] + 1 & 15]
+
+
+@kernel
+def _seat_code(table: Record, me: int, seat: int) -> float:
+    return float(_SMALL_CODES[(seats_from(table, me, seat) + 1) * (seat != NOBODY) & 15])
 
 
 @kernel
@@ -211,7 +232,7 @@ def _recall_piles(raw: Record, table: Record) -> int:
         table.pile_sizes += cards_on(pile, size)
         for height in range(size):
             card = card_from_code(raw.pile_cards[read + height])
-            table.piles[pile, height] = card
+            table.piles[height, pile] = card
             cards |= as_set(card)
         read += size
     return cards

@@ -12,7 +12,7 @@ from pokerzoo.envs.cow_poke.sowing import (
     sow,
 )
 from pokerzoo.envs.cow_poke.state import HOLE_CARDS, NUM_PILES, PILE_CARDS, SOWINGS_KEPT, UP_CARDS
-from pokerzoo.envs.jit import Record, kernel
+from pokerzoo.envs.jit import Array, Record, kernel
 from pokerzoo.envs.layout import EMPTY
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
@@ -31,7 +31,9 @@ def deal(table: Record) -> None:
         for card in range(HOLE_CARDS):
             show_to(table, seat, hole_place(table, seat, card))
     table.live = bit(table.num_players) - 1
-    table.round = table.pile_sizes = table.sowings = table.quiet_sows = 0
+    table.round = table.pile_sizes = table.quiet_sows = 0
+    for age in range(SOWINGS_KEPT):
+        table.sowers[age] = table.sown_piles[age] = NOBODY
     open_round(table, table.dealer)
     _continue_betting(table, table.dealer)
 
@@ -114,7 +116,7 @@ def _lay_piles(table: Record) -> None:
     for height in range(PILE_CARDS // NUM_PILES):
         for pile in range(NUM_PILES):
             place = first_place + height * NUM_PILES + pile
-            table.piles[pile, height] = table.deck[place]
+            table.piles[height, pile] = table.deck[place]
             table.pile_sizes += cards_on(pile, 1)
             show(table, place)
 
@@ -132,9 +134,8 @@ def _pass_sowing_turn(table: Record, seat: int) -> None:
 @kernel
 def _take_sowing_turn(table: Record, pile: int) -> None:
     seat, sizes = table.player, table.pile_sizes
-    table.sowers[table.sowings % SOWINGS_KEPT] = seat
-    table.sown_piles[table.sowings % SOWINGS_KEPT] = pile
-    table.sowings += 1
+    _remember(table.sowers, seat)
+    _remember(table.sown_piles, pile)
     table.pile_sizes = sow(table, sizes, pile)
     if captures(sizes, pile):
         _capture(table, seat, captured_cards(table, sizes, pile))
@@ -143,6 +144,13 @@ def _take_sowing_turn(table: Record, pile: int) -> None:
     else:
         table.quiet_sows += 1
         _pass_sowing_turn(table, seat)
+
+
+@kernel
+def _remember(latest: Array, newest: int) -> None:
+    for age in range(SOWINGS_KEPT - 1, 0, -1):
+        latest[age] = latest[age - 1]
+    latest[0] = newest
 
 
 @kernel

@@ -38,14 +38,14 @@ def sowing_of(table: Record, pile: int) -> Sowing:
     drops, growing = [], sizes
     for count in range(1, size_of(sizes, pile) + 1):
         target = landing_pile(cards_on(pile, count), pile)
-        drops.append((int(sown.piles[target, size_of(growing, target)]), target))
+        drops.append((int(sown.piles[size_of(growing, target), target]), target))
         growing += cards_on(target, 1)
     return Sowing(drops, captured_cards(table, sizes, pile) if captures(sizes, pile) else ())
 
 
 def pile_cards(table: Record, pile: int) -> list[int]:
     """The bottom card first."""
-    return [int(card) for card in table.piles[pile, : size_of(table.pile_sizes, pile)]]
+    return [int(card) for card in table.piles[: size_of(table.pile_sizes, pile), pile]]
 
 
 def hole_places(table: Record, seat: int) -> list[int]:

@@ -64,7 +64,7 @@ def captures(sizes: int, pile: int) -> bool:
 @kernel
 def _card_dropped(table: Record, sizes: int, pile: int, dropped: int) -> int:
     height = size_of(sizes, pile) - 1 - dropped if table.sow_from_top else dropped
-    return int(table.piles[pile, height])
+    return int(table.piles[height, pile])
 
 
 @kernel
@@ -72,7 +72,7 @@ def captured_cards(table: Record, sizes: int, pile: int) -> tuple[int, int]:
     """What a capturing sowing takes: the card that lay there, and the last one dropped."""
     landing, last = landing_pile(sizes, pile), size_of(sizes, pile) - 1
     if size_of(sizes, landing) == 1:
-        waiting = int(table.piles[landing, 0])
+        waiting = int(table.piles[0, landing])
     else:
         waiting = _card_dropped(table, sizes, pile, last - _OTHER_PILES)  # a lap earlier
     return waiting, _card_dropped(table, sizes, pile, last)
@@ -84,7 +84,7 @@ def sow(table: Record, sizes: int, pile: int) -> int:
     after = sizes
     for dropped in range(size_of(sizes, pile)):
         target = _LANDING[pile, dropped + 1]
-        table.piles[target, size_of(after, target)] = _card_dropped(table, sizes, pile, dropped)
+        table.piles[size_of(after, target), target] = _card_dropped(table, sizes, pile, dropped)
         after += cards_on(target, 1) - cards_on(pile, 1)
     return after - cards_on(landing_pile(sizes, pile), 2 * captures(sizes, pile))
 

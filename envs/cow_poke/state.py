@@ -44,17 +44,17 @@ TABLE = record_dtype(
         ("full_raise", np.int32),
         ("full_bets", np.int32),  # full bets and raises in this round
         ("quiet_sows", np.int32),
-        ("sowings", np.int32),
         ("stack", np.int32, (MAX_PLAYERS,)),
         ("committed", np.int32, (MAX_PLAYERS,)),  # in this hand, antes included
         ("up_count", np.int8, (MAX_PLAYERS,)),
         ("up_cards", np.int8, (MAX_PLAYERS, UP_CARDS)),
-        ("sowers", np.int8, (SOWINGS_KEPT,)),  # the latest sowings, in a ring
+        ("sowers", np.int8, (SOWINGS_KEPT,)),  # of the latest sowings, latest first
         ("sown_piles", np.int8, (SOWINGS_KEPT,)),
         ("last_raiser", np.int8, (MAX_ROUNDS,)),
-        ("wagers", np.int32, (MAX_ROUNDS, MAX_PLAYERS)),
         ("pile_sizes", np.int64),  # packed: see sowing.py
-        ("piles", np.int8, (NUM_PILES, PILE_CARDS)),  # bottom card first
+        # Both start with the part that is in use most, so that a step touches little memory.
+        ("piles", np.int8, (PILE_CARDS, NUM_PILES)),  # by height, then pile
+        ("wagers", np.int32, (MAX_ROUNDS, MAX_PLAYERS)),
     ]
 )
 

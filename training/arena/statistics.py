@@ -41,6 +41,9 @@ def without_luck(payoffs: Array, luck: Array) -> Array:
     for half in (0, 1):
         own, other = slice(half, None, 2), slice(1 - half, None, 2)
         target = (payoffs[other] - payoffs[other].mean(axis=0)).ravel()
-        weights = np.linalg.lstsq(luck[other].reshape(len(target), -1), target, rcond=None)[0]
+        terms = luck[other].reshape(len(target), -1)
+        weights = np.linalg.lstsq(terms, target, rcond=0.03)[
+            0
+        ]  # a term that hardly varies is noise
         adjusted[own] -= luck[own] @ weights
     return adjusted
