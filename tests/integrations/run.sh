@@ -1,32 +1,34 @@
 #!/usr/bin/env bash
-# Tests every integration against the real library. Needs .venv, as `make install` builds it.
+# Tests every integration against the real library, two at a time. Needs `make install` first.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 here=tests/integrations
-heavy=.venv-integrations  # apart, because RLlib pins an older Gymnasium
+heavy=.venv-integrations # apart, because RLlib pins an older Gymnasium
 
 export OMP_NUM_THREADS=1
-unset PYTHONDONTWRITEBYTECODE  # compiling just what gets imported beats compiling at install
+unset PYTHONDONTWRITEBYTECODE # compiling just what gets imported beats compiling at install
+trap wait EXIT
 
-wanted=$(cat pyproject.toml $here/constraints.txt | cksum)
-if [ "$(cat $heavy/installed 2>/dev/null)" != "$wanted" ]; then
+.venv/bin/python -m pytest -q $here/test_examples.py $here/test_manual.py &
+examples=$!
+
+wanted=$(cat pyproject.toml constraints.txt $here/constraints.txt | cksum)
+if [ "$(cat $heavy/installed 2> /dev/null)" != "$wanted" ]; then
     .venv/bin/python -m venv --clear $heavy
-    $heavy/bin/pip install --quiet --no-compile --constraint $here/constraints.txt \
-        --editable ".[train,sweep,openspiel,rllib,tianshou,torchrl]" hypothesis psutil pytest &
-    installing=$!
-fi
-
-status=0
-.venv/bin/python -m pytest -q $here/test_examples.py $here/test_manual.py || status=1
-
-if [ -n "${installing:-}" ]; then
-    wait "$installing"
+    # The same compiler as in .venv, so that the two share the cached kernels.
+    grep -E '^(llvmlite|numba|numpy)==' constraints.txt > $heavy/compiler.txt
+    $heavy/bin/pip install --quiet --no-compile \
+        --constraint $here/constraints.txt --constraint $heavy/compiler.txt \
+        --editable ".[train,sweep,openspiel,rllib,tianshou,torchrl]" hypothesis psutil pytest
     echo "$wanted" > $heavy/installed
 fi
 
 $heavy/bin/python -m pytest -q $here/test_sweep.py &
-sweeping=$!
+sweeps=$!
+
+status=0
+wait $examples || status=1
 $heavy/bin/python -m pytest -q tests/adapters $here/test_openspiel.py $here/test_libraries.py ||
     status=1
-wait "$sweeping" || status=1
+wait $sweeps || status=1
 exit $status
