@@ -24,7 +24,7 @@ for _ in range(4):
 """
 _EVALUATION = """
 from pokerzoo.training.arena import evaluate
-evaluate("{game}", ["pretrained", "pretrained"], deals={hands} // 2)
+evaluate("{game}", ["pretrained", "pretrained"], deals={hands} // 2, num_threads=2)
 """
 
 
@@ -54,5 +54,6 @@ def peak_bytes(game: str, tables: int) -> int:
 
 def evaluation_cost(game: str, hands: int) -> tuple[float, int]:
     """Seconds and peak bytes for a match between two checkpoints, start-up included."""
-    seconds, peak = _run("-c", _EVALUATION.format(game=game, hands=hands) + _PEAK_MEMORY)
+    code = _EVALUATION.format(game=game, hands=hands) + _PEAK_MEMORY
+    seconds, peak = _run("-c", code, OMP_NUM_THREADS="1")  # as the command line sets it
     return seconds, 1024 * int(peak)

@@ -1,6 +1,7 @@
 """The command line. Commands import their work when they run, so that `--help` answers at once."""
 
 import io
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -43,6 +44,7 @@ def main() -> None:
     warnings.showwarning = show_warning
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks some symbol
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # commands say how many cores they use
     sys.path.append(str(Path.cwd()))  # where a user's module:factory is likely to be
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], "pokerzoo", standalone_mode=False))

@@ -42,6 +42,7 @@ Settings = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="A config key, such as total_steps=1e6."),
 ]
 Seed = Annotated[int, count_option("Fixes the deals and the agents' choices.")]
+Threads = Annotated[int, count_option("Cores to use.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 CsvFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the results as CSV.")]
 ReportFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report.")]

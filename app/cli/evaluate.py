@@ -28,6 +28,7 @@ def evaluate(
     ] = None,
     control_variate: arguments.ControlVariate = False,
     record: Annotated[Path | None, typer.Option(metavar="FILE", help="Record the hands.")] = None,
+    threads: arguments.Threads = 2,
     as_json: arguments.AsJson = False,
     csv: arguments.CsvFile = None,
     report: arguments.ReportFile = None,
@@ -48,6 +49,7 @@ def evaluate(
             control_variate=control_variate,
             style=bool(report),
             record=record,
+            num_threads=threads,
             progress=progress,
         )
     if as_json:

@@ -18,6 +18,7 @@ def league(
     seed: arguments.Seed = 0,
     options: arguments.GameOptions = None,
     control_variate: arguments.ControlVariate = False,
+    threads: arguments.Threads = 2,
     as_json: arguments.AsJson = False,
     csv: arguments.CsvFile = None,
     report: arguments.ReportFile = None,
@@ -36,6 +37,7 @@ def league(
             options=parse_settings(options or []),
             control_variate=control_variate,
             style=bool(report),
+            num_threads=threads,
             progress=progress,
         )
     if as_json:

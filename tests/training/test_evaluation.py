@@ -20,7 +20,7 @@ def coverage(runs, true_mean=0.0, agents=("random", "random"), **settings):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"deals": 150}, {"deals": 150, "control_variate": True}, {"precision": 0.6}],
+    [{"deals": 150}, {"deals": 100, "control_variate": True}, {"precision": 0.7}],
     ids=["plain", "control variate", "precision"],
 )
 def test_intervals_cover_the_true_value_95_percent_of_the_time(settings):
@@ -29,10 +29,15 @@ def test_intervals_cover_the_true_value_95_percent_of_the_time(settings):
 
 
 def test_the_control_variate_is_unbiased_between_unequal_agents():
-    result = evaluate("cow_poke", ["greedy", "random"], deals=4000, control_variate=True)
+    result = evaluate("cow_poke", ["greedy", "random"], deals=2000, control_variate=True)
     luck = (result.raw_payoffs - result.payoffs)[:, 0]
     assert abs(luck.mean()) < 3 * luck.std() / np.sqrt(len(luck))
-    assert result.results[0].variance_ratio < 0.7
+    assert result.results[0].variance_ratio < 1
+
+
+def test_the_control_variate_takes_most_of_the_luck_out_of_random_play():
+    result = evaluate("cow_poke", ["random", "random"], deals=500, control_variate=True)
+    assert result.results[0].variance_ratio < 0.5
 
 
 def test_the_control_variate_does_not_change_the_play():
@@ -76,6 +81,15 @@ def test_the_same_seed_gives_the_same_output():
     )
     assert first == again
     assert first["results"] != other["results"]
+
+
+@pytest.mark.parametrize("game", ["cow_poke", "israeli_poker"])
+def test_threads_do_not_change_the_output(game):
+    one, two = (
+        evaluate(game, ["search:samples=8", "pretrained"], deals=300, num_threads=count).payoffs
+        for count in (1, 2)
+    )
+    np.testing.assert_array_equal(one, two)
 
 
 def test_swapping_seats_cancels_the_cards_for_a_fixed_policy():

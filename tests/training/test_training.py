@@ -67,8 +67,19 @@ def test_the_logs_show_the_schedules_and_best_follows_the_panel(tiny_run):
     assert rates == pytest.approx(np.linspace(start, end, 5)[:4])
     board = EventAccumulator(str(tiny_run / "tensorboard")).Reload()
     assert [event.value for event in board.Scalars("learning_rate")] == pytest.approx(rates)
-    best = max((row for row in rows if row["panel"]), key=lambda row: float(row["panel"]))
-    assert load_checkpoint(tiny_run).steps == int(best["steps"])
+    _, best_steps = max((float(row["panel"]), int(row["steps"])) for row in rows if row["panel"])
+    assert load_checkpoint(tiny_run).steps == best_steps
+
+
+def test_best_stays_behind_when_the_panel_score_falls(tmp_path):
+    learner, run = Learner(tiny_config()), RunFolder(tmp_path)
+    with run.claimed(learner.config, resume=False):
+        for score in (1.0, 3.0, 2.0):
+            learner.improve()
+            run.log.append({"steps": learner.steps, "panel": score})
+            run.save(learner)
+    assert load_checkpoint(tmp_path).steps == 512
+    assert load_checkpoint(tmp_path / "latest.safetensors").steps == 768
 
 
 def test_resuming_restores_optimiser_schedules_and_pool(tmp_path):

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pokerzoo.envs import GameSpec
+from pokerzoo.envs.api.resources import Threads
 from pokerzoo.envs.api.tables import checked_seed
 from pokerzoo.envs.jit import Array
 
@@ -26,6 +27,7 @@ class Agent:
 
     def __init__(self, spec: GameSpec, seed: int | None = 0):
         self.spec = spec
+        self.threads = Threads(1)  # for the agents whose work can be split by rows
         self.reseed(seed)
 
     def probabilities(self, turns: Turns) -> Array:

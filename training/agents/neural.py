@@ -37,12 +37,19 @@ class NeuralAgent(Agent):
         values = self._run(turns)[1] / self.reward_scale
         return float(values[0]) if single else values
 
-    @torch.inference_mode()
     def _run(self, turns: Turns) -> tuple[Array, Array]:
+        masks = turns["action_mask"]
+        results = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
+        if torch.get_num_threads() == 1:
+            self.threads.run(self._fill, turns["observation"], masks, *results)
+        else:  # torch has threads of its own, which ours would only fight
+            self._fill(turns["observation"], masks, *results)
+        return results
+
+    @torch.inference_mode()
+    def _fill(self, observations: Array, masks: Array, probabilities: Array, values: Array) -> None:
         device = self.network.slot_out.weight.device
-        observations, masks = turns["observation"], turns["action_mask"]
         rows = _ROWS_A_PASS if device.type == "cpu" else len(masks)
-        probabilities, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
         for start in range(0, len(masks), rows):
             part = slice(start, start + rows)
             log_probabilities, value = self.network(
@@ -51,7 +58,6 @@ class NeuralAgent(Agent):
             )
             probabilities[part] = log_probabilities.exp().cpu().numpy()
             values[part] = value.cpu().numpy()[:, 0]
-        return probabilities, values
 
 
 def load_neural(path: Path, spec: GameSpec, seed: int | None) -> NeuralAgent:

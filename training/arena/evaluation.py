@@ -11,6 +11,7 @@ import numpy as np
 
 from pokerzoo import __version__
 from pokerzoo.envs import GameSpec
+from pokerzoo.envs.api.resources import Threads
 from pokerzoo.envs.checks import MAX_SEED, positive_number, whole_number
 from pokerzoo.envs.jit import Array
 from pokerzoo.envs.registry import find_game
@@ -77,6 +78,7 @@ def evaluate(
     control_variate: bool = False,
     style: bool = False,
     record: PathLike | None = None,
+    num_threads: int = 1,
     progress: Progress | None = None,
 ) -> Evaluation:
     """Seat `agents` at one table, and play each deal with every agent in every seat.
@@ -94,6 +96,7 @@ def evaluate(
     precision = None if precision is None else positive_number("precision", precision)
     deals = (MAX_DEALS if precision else DEFAULT_DEALS) if deals is None else deals
     deals = whole_number("deals", deals, 2, MAX_DEALS)
+    threads = Threads(num_threads)
     luck = LuckWatcher(spec) if control_variate else None
     styles = StyleWatcher(spec, len(agents)) if style else None
     seating_seed, *agent_seeds = spawn_seeds(seed, 1 + len(agents))
@@ -107,7 +110,7 @@ def evaluate(
         while tally.deals < goal:
             count = min(goal - tally.deals, _TABLES_A_BLOCK // spec.num_players)
             lineups = rotated_lineups(places, count, random)
-            block = play_block(spec, players, lineups, seed, tally.deals, watchers)
+            block = play_block(spec, players, lineups, seed, tally.deals, watchers, threads)
             tally.add(block, luck.terms if luck else None)
             if precision and tally.deals == goal:
                 goal = min(deals, _deals_needed(tally.payoffs(), precision))

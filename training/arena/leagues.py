@@ -70,6 +70,7 @@ def league(
     options: Mapping[str, Any] | None = None,
     control_variate: bool = False,
     style: bool = False,
+    num_threads: int = 1,
     progress: Progress | None = None,
 ) -> League:
     """Every entrant plays every other on the same deals.
@@ -97,6 +98,7 @@ def league(
             seed=seed,
             control_variate=control_variate,
             style=style,
+            num_threads=num_threads,
         )
         share = match.payoffs[:, 0] / (1 if spec.num_players == 2 else 2)
         payoffs[:, a, b] += share

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pokerzoo.envs import GameSpec
+from pokerzoo.envs.api.resources import Threads
 from pokerzoo.envs.api.tables import Outcome, Tables
 from pokerzoo.envs.api.turns import checked_actions, forced_actions, turns_by_policy
 from pokerzoo.envs.jit import Array
@@ -50,16 +51,19 @@ def play_block(
     lineups: Array,
     seed: int,
     first_deal: int,
-    watchers: Sequence[Watcher] = (),
+    watchers: Sequence[Watcher],
+    threads: Threads,
 ) -> Block:
     """Every table plays exactly one episode, so short hands weigh no more than long ones."""
     deals, rotations, seats = lineups.shape
     lineup = lineups.reshape(-1, seats)
     tables = Tables(spec, len(lineup))
+    tables.threads = threads
     tables.seed_all(seed, labels=first_deal + tables.rows // rotations)
     rewards, hands, rows = np.zeros(lineup.shape), np.zeros(len(lineup), np.int64), tables.rows
     tables.restart(rows)
     for agent in agents:
+        agent.threads = threads
         agent.reset(rows)
     for watcher in watchers:
         watcher.begin(tables, lineup)

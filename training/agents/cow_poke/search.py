@@ -36,8 +36,7 @@ class Search(SearchAgent):
     def probabilities(self, turns: Turns) -> Array:
         observations, mask = turns["observation"], turns["action_mask"]
         chances = np.zeros(mask.shape)
-        scratch = np.zeros(1, TABLE), np.zeros(self.samples, GUESS), np.zeros((2, NUM_CARDS), int)
-        _find_chances(observations, mask, self.keys(len(mask)), *scratch, chances)
+        self.threads.run(self._fill, observations, mask, self.keys(len(mask)), chances)
         probabilities = best_legal(chances, mask)
         betting = mask[:, CALL] == 1
         if betting.any():
@@ -45,6 +44,11 @@ class Search(SearchAgent):
             equity = chances[betting, CALL]
             probabilities[betting] = betting_probabilities(blocks, equity, mask[betting])
         return probabilities
+
+    def _fill(self, observations: Array, masks: Array, keys: Array, chances: Array) -> None:
+        singles = np.zeros((2, NUM_CARDS), np.int64)
+        scratch = np.zeros(1, TABLE), np.zeros(self.samples, GUESS), singles
+        _find_chances(observations, masks, keys, *scratch, chances)
 
 
 @entry

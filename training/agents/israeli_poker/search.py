@@ -34,9 +34,12 @@ class Search(SearchAgent):
 
     def probabilities(self, turns: Turns) -> Array:
         mask = turns["action_mask"]
-        gains, scratch = np.zeros(mask.shape), np.zeros(1, _SCRATCH)
-        _find_gains(turns["observation"], mask, self.keys(len(mask)), self.samples, scratch, gains)
+        gains = np.zeros(mask.shape)
+        self.threads.run(self._fill, turns["observation"], mask, self.keys(len(mask)), gains)
         return best_legal(gains, mask)
+
+    def _fill(self, observations: Array, masks: Array, keys: Array, gains: Array) -> None:
+        _find_gains(observations, masks, keys, self.samples, np.zeros(1, _SCRATCH), gains)
 
 
 @entry

@@ -1,0 +1,50 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pokerzoo.envs import game_spec
+from pokerzoo.training import config, runs
+from pokerzoo.training.agents import checkpoint, load_agent
+from pokerzoo.training.arena import load_arrays, records
+from pokerzoo.training.selfplay import run_folder
+from pokerzoo.training.train import train
+
+FOLDERS = sorted((Path(__file__).parents[1] / "fixtures").glob("format_*"))
+each_format = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+
+
+def expected(folder):
+    return json.loads((folder / "expected.json").read_text())
+
+
+def test_the_newest_format_has_fixtures():
+    newest = max(module.FORMAT for module in (config, checkpoint, records, run_folder))
+    assert [folder.name for folder in FOLDERS] == [f"format_{n + 1}" for n in range(newest)]
+
+
+@each_format
+def test_a_config_means_what_it_meant_defaults_included(folder):
+    values = json.loads(config.load_config(folder / "recipe.toml").model_dump_json())
+    assert {key: values[key] for key in expected(folder)["config"]} == expected(folder)["config"]
+
+
+@each_format
+@pytest.mark.parametrize("game", ["cow_poke", "israeli_poker"])
+def test_a_checkpoint_values_recorded_positions_as_it_did(folder, game):
+    moves = load_arrays(folder / f"{game}.jsonl")
+    agent = load_agent(folder / f"{game}.safetensors", game_spec(f"{game}_v0"))
+    wanted = expected(folder)[game]
+    assert moves["action"].tolist() == wanted["actions"]
+    assert agent.value(moves)[::10] == pytest.approx(wanted["values"], abs=1e-4)
+    assert agent.action_probs(moves)[::10].max(axis=1) == pytest.approx(wanted["likeliest"], abs=1e-4)
+
+
+@each_format
+def test_an_interrupted_run_resumes(folder, tmp_path):
+    run = shutil.copytree(folder / "run", tmp_path / "run")
+    assert runs.learning_curve(run)[0] == [512]
+    log = train(config.load_config(run / "config.toml"), run, resume=True)
+    assert log[:2] == expected(folder)["log"]
+    assert runs.learning_curve(run)[0] == [512, 1024]
