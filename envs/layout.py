@@ -45,6 +45,12 @@ def known_card(code: float) -> int:
 
 
 @kernel
+def set_at(card: int) -> int:
+    """Likewise, of a card, FACE_DOWN or EMPTY."""
+    return int(_SET_BY_CODE[(int(card) + 1) & 63])
+
+
+@kernel
 def number_from(value: float, unit: float) -> int:
     return int(value * (1 / unit))
 

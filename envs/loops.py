@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pokerzoo.envs.bits import has_bit
 from pokerzoo.envs.chance import derive
 from pokerzoo.envs.jit import Array, entry, named
+from pokerzoo.envs.prefetch import prefetch
 from pokerzoo.envs.table import (
     EVERYONE,
     NOBODY,
@@ -74,6 +75,7 @@ def make_loops(game: "Game") -> Loops:
         done: Array,
     ) -> None:
         for i in range(len(rows)):
+            prefetch(tables[rows[min(i + 2, len(rows) - 1)]])
             table, moving = tables[rows[i]], actions[i] != NOBODY
             actor[i] = table.player if moving else NOBODY
             if moving:
@@ -91,6 +93,7 @@ def make_loops(game: "Game") -> Loops:
 
     def observe(tables: Array, rows: Array, seats: Array, out: Array, masks: Array) -> None:
         for i in range(len(rows)):
+            prefetch(tables[rows[min(i + 2, len(rows) - 1)]])
             table = tables[rows[i]]
             observer = table.player if seats[i] == TO_MOVE else seats[i]
             for index in range(out.shape[1]):

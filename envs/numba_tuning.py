@@ -1,4 +1,4 @@
-"""Two changes to how Numba builds our kernels. Only this file leans on Numba's internals."""
+"""Two changes to how Numba builds our kernels. Both lean on its internals."""
 
 import hashlib
 import types

@@ -45,13 +45,14 @@ def _key_for(table: Record, purpose: int) -> int:
 
 @kernel
 def left_of(table: Record, seat: int) -> int:
-    return seat + 1 if seat + 1 < table.num_players else 0
+    return int((seat + 1) * (seat + 1 < table.num_players))
 
 
 @kernel
 def seats_from(table: Record, origin: int, seat: int) -> int:
     """How many places `seat` is to the left of `origin`."""
-    return int(seat - origin if seat >= origin else seat - origin + table.num_players)
+    gap = int(seat) - int(origin)
+    return gap + (int(table.num_players) & gap >> 63)  # no branch: the processor cannot guess it
 
 
 @kernel

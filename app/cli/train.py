@@ -28,13 +28,16 @@ def train(
     from pokerzoo.envs.extras import require
 
     require("train", "pokerzoo train")
+    from pokerzoo.training.agents.neural import checkpoint_named
     from pokerzoo.training.config import load_config
     from pokerzoo.training.selfplay.run_folder import RunFolder
 
     announce_compiling()
     changes = [*(settings or []), *(f"options.{option}" for option in options or [])]
     recipe = load_config(config, changes)
-    recipe = recipe if init is None else recipe.replace(init=init)
+    if init is not None:
+        widths = checkpoint_named(init, recipe.specs()[0]).network.widths
+        recipe = recipe.replace(init=init, **widths)
     plan = {out: recipe}
     if seeds is not None:
         numbers = range(recipe.seed, recipe.seed + whole_number("--seeds", seeds, 1, 1000))

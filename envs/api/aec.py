@@ -51,6 +51,7 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         self._position: Position | None = None
         self._seats = {f"player_{seat}": seat for seat in range(game_spec.num_players)}
         self.possible_agents = list(self._seats)
+        self._no_rewards = dict.fromkeys(self._seats, 0.0)
         self.action_spaces = {
             agent: spaces.Discrete(game_spec.num_actions) for agent in self._seats
         }
@@ -80,8 +81,7 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
             self._position.restart(deck, dealer)
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[self._position.player]
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.rewards, self._cumulative_rewards = self._no_rewards.copy(), self._no_rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos = {agent: {"illegal": 0} for agent in self.agents}
@@ -100,13 +100,15 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         if illegal:
             self._on_illegal.report(illegal_message(self.game_spec, position.table, action))
             action = stand_in_action(position.table)
-        rewards = position.step(action)
+        rewards = position.play_legal(action)
 
         self.infos[agent] = {"illegal": int(illegal)}
-        self.rewards = dict(zip(self.agents, rewards, strict=True))
         self._cumulative_rewards[agent] = 0.0
         if any(rewards):
+            self.rewards = dict(zip(self.agents, rewards, strict=True))
             self._accumulate_rewards()
+        else:
+            self.rewards = self._no_rewards.copy()
         if position.done:
             self.terminations = dict.fromkeys(self.agents, True)
         self.agent_selection = self.agents[position.player]

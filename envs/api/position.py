@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import operator
+import struct
 from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
@@ -22,10 +23,25 @@ from pokerzoo.envs.checks import shown, whole_number
 from pokerzoo.envs.game import GameSpec
 from pokerzoo.envs.jit import Array, Record
 from pokerzoo.envs.poker.cards import NUM_CARDS, Cards, card_name, parse_deck
-from pokerzoo.envs.table import NOBODY, places_seen
+from pokerzoo.envs.table import COMMON_FIELDS, NOBODY, places_seen
 
+_PLAIN_INTEGERS = frozenset([int, np.int64])
 _ROW = np.zeros(1, np.int64)
 _ONLY = {number: np.full(1, number) for number in range(64)}  # a seat or action, as a batch of one
+
+
+def _reader_of(*names: str) -> struct.Struct:
+    """Reads fields of a table, named in their order, several times faster than NumPy does."""
+    common, layout, end = np.dtype(COMMON_FIELDS, align=True), "=", 0
+    for name in names:
+        kind, offset = common.fields[name][:2]  # type: ignore[index]
+        letter = {1: "b", 4: "i", 8: "q"}[kind.base.itemsize]
+        layout += f"{offset - end}x{kind.itemsize // kind.base.itemsize}{letter}"
+        end = offset + kind.itemsize
+    return struct.Struct(layout)
+
+
+_LOGGED = _reader_of("legal", "player", "drawn", "public", "private")
 
 
 class Event(NamedTuple):
@@ -54,6 +70,9 @@ class Position:
     >>> position.player, guess.player
     (0, 1)
     """
+
+    player: int
+    _legal: int
 
     def __init__(
         self,
@@ -86,34 +105,29 @@ class Position:
 
     def step(self, action: int) -> tuple[float, ...]:
         """Make a move and return each seat's reward. On an error nothing changes."""
-        return self._step(as_action(action), ANY_DECKS)
+        return self.play_legal(self._checked_action(action))
 
-    def _step(self, action: int, next_decks: Array) -> tuple[float, ...]:
-        if self.done:
-            raise ValueError("the episode is over")
-        if not self.is_legal(action):
-            raise ValueError(illegal_message(self.game_spec, self.table, action))
-        outcome, seat = self._outcome, self.player
-        self.game_spec.game.loops.play(self._tables, _ROW, _ONLY[action], False, *outcome)
-        self._log(seat, action)
-        if outcome.hand_done[0]:
-            self.done = bool(outcome.done[0])
-            if not self.done:
-                self._finished += (Hand(self._tables.copy(), self._events),)
-                self._deal(next_decks, ANY_DEALERS)
-        return tuple(outcome.rewards[0].tolist())
+    def play_legal(self, action: int, next_decks: Array = ANY_DECKS) -> tuple[float, ...]:
+        """`step` for an adapter that has checked the action itself. Not a public interface."""
+        outcome = self._outcome
+        self._loops.play(self._tables, _ROW, _ONLY[action], False, *outcome)
+        self._log(self.player, action)
+        if self._legal:  # the hand goes on
+            return self._no_rewards
+        self.done = bool(outcome.done[0])
+        if not self.done:
+            self._finished += (Hand(self._tables.copy(), self._events),)
+            self._deal(next_decks, ANY_DEALERS)
+        return tuple(outcome.rewards.tolist()[0])
 
     def observe(self, seat: int) -> dict[str, Array]:
         """As the AEC environment gives it."""
-        spec = self.game_spec
-        if type(seat) is not int or not 0 <= seat < spec.num_players:
+        if type(seat) is not int or not 0 <= seat < len(self._no_rewards):
             seat = self._checked_seat(seat)
-        observation = np.empty((1, spec.observation_size), np.float32)
-        mask = np.empty((1, spec.num_actions), np.int8)
-        spec.game.loops.observe(self._tables, _ROW, _ONLY[seat], observation, mask)
-        if spec.features:
-            spec.game.loops.add_features(observation, self._scratch)
-        return {"observation": observation[0], "action_mask": mask[0]}
+        self._loops.observe(self._tables, _ROW, _ONLY[seat], self._observations, self._masks)
+        if self.game_spec.features:
+            self._loops.add_features(self._observations, self._scratch)
+        return {"observation": self._observations.flatten(), "action_mask": self._masks.flatten()}
 
     def state(self) -> Array:
         return states_of(self.game_spec, self._tables)[0]  # type: ignore[no-any-return]
@@ -128,10 +142,7 @@ class Position:
         return tuple(entry for hand in self.hands for entry in _as_seen_by(seat, hand))
 
     def copy(self) -> "Position":
-        twin = copy.copy(self)
-        twin._tables, twin._events = self._tables.copy(), self._events.copy()
-        twin._make_buffers()
-        return twin
+        return copy.copy(self)
 
     def redeal(self, seat: int, seed: int | None = None) -> "Position":
         """A copy in which all that `seat` cannot know of this hand and later ones is drawn anew."""
@@ -163,7 +174,7 @@ class Position:
         """
         decks = ANY_DECKS if next_deck is None else parse_deck(next_deck)[None]
         with self.scripted_draw(draw):
-            return self._step(as_action(action), decks)
+            return self.play_legal(self._checked_action(action), decks)
 
     @contextlib.contextmanager
     def scripted_draw(self, draw: int) -> Iterator[None]:
@@ -176,26 +187,47 @@ class Position:
             self._tables["scripted_draw"] = NOBODY
 
     def _deal(self, decks: Array, dealers: Array) -> None:
-        self.game_spec.game.loops.deal(self._tables, _ROW, decks, dealers)
+        self._loops.deal(self._tables, _ROW, decks, dealers)
         self._events: list[Event] = []
-        self._log(int(self.table.dealer), NOBODY)
+        self._log(self._tables["dealer"].item(), NOBODY)
 
     def _log(self, seat: int, action: int) -> None:
-        tables = self._tables
-        self._legal: int = tables["legal"].item()
-        self.player: int = tables["player"].item()
-        drawn, public = tables["drawn"].item(), tables["public"].item()
-        self._events.append(Event(seat, action, drawn, public, tables["private"].tolist()[0]))
+        self._legal, self.player, drawn, public, *private = _LOGGED.unpack_from(self._bytes)
+        self._events.append(Event(seat, action, drawn, public, private))
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = "game_spec", "player", "done", "_legal", "_tables", "_events", "_finished"
+        return {name: getattr(self, name) for name in kept}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._tables, self._events = self._tables.copy(), self._events.copy()
+        self._make_buffers()
 
     def _make_buffers(self) -> None:
-        self._outcome = Outcome.empty(1, self.game_spec.num_players)
-        self._scratch = np.zeros(1, self.game_spec.game.scratch_dtype)
+        self._bytes = memoryview(self._tables.view(np.uint8))
+        spec = self.game_spec
+        self._loops, self._no_rewards = spec.game.loops, (0.0,) * spec.num_players
+        self._outcome = Outcome.empty(1, spec.num_players)
+        self._observations = np.empty((1, spec.observation_size), np.float32)
+        self._masks = np.empty((1, spec.num_actions), np.int8)
+        self._scratch = np.empty(1, spec.game.scratch_dtype)
+
+    def _checked_action(self, action: Any) -> int:
+        checked = as_action(action)
+        if self.done:
+            raise ValueError("the episode is over")
+        if not self.is_legal(checked):
+            raise ValueError(illegal_message(self.game_spec, self.table, checked))
+        return checked
 
     def _checked_seat(self, seat: Any, name: str = "seat") -> int:
         return whole_number(name, seat, 0, self.game_spec.num_players - 1)
 
 
 def as_action(action: Any) -> int:
+    if type(action) in _PLAIN_INTEGERS:
+        return int(action)
     if isinstance(action, np.ndarray) and action.shape == (1,):
         action = action[0]
     try:

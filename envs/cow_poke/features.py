@@ -5,9 +5,9 @@ import math
 from pokerzoo.envs.bits import bit, count_bits, has_bit
 from pokerzoo.envs.cow_poke.betting import owed, pot_size
 from pokerzoo.envs.cow_poke.observation import ME, recall
-from pokerzoo.envs.cow_poke.prospects import best_promise, capture_of, promise, unseen_cards
+from pokerzoo.envs.cow_poke.prospects import best_promises, capture_of, promise, unseen_cards
 from pokerzoo.envs.cow_poke.rules import on_the_clock, sower_left_of, sowers_at, up_cards_of
-from pokerzoo.envs.cow_poke.sowing import captures, capturing_piles, size_of, sow
+from pokerzoo.envs.cow_poke.sowing import captures, capturing_piles, size_of, sizes_left, sow
 from pokerzoo.envs.cow_poke.state import NUM_PILES, UP_CARDS
 from pokerzoo.envs.jit import Record, kernel
 from pokerzoo.envs.layout import Block
@@ -19,7 +19,7 @@ from pokerzoo.envs.poker.cards import (
     ranks_in_suit,
 )
 from pokerzoo.envs.poker.outlook import leading_ranks, straight_length, straight_wants, strength
-from pokerzoo.envs.poker.ranking import FULL_HOUSE, category_of, value_of
+from pokerzoo.envs.poker.ranking import FULL_HOUSE, category_of, value_in_place, value_of
 from pokerzoo.envs.table import seats_from
 
 MINE, MINE_SHOWN, RIVAL_SHOWN = range(3)
@@ -121,7 +121,7 @@ def _describe_hand(features: Record, hand: int, cards: int, source: int) -> None
 @kernel
 def _describe_sowings(table: Record, features: Record, hole: int, follower: int) -> None:
     sizes, shown = table.pile_sizes, up_cards_of(table, ME)
-    mine, theirs = hole | shown, up_cards_of(table, follower)
+    mine, theirs = hole | shown, up_cards_of(table, follower) if follower != ME else -1
     if not has_bit(sowers_at(table), ME):
         return
     for pile in range(NUM_PILES):
@@ -139,15 +139,14 @@ def _describe_sowings(table: Record, features: Record, hole: int, follower: int)
             if follower != ME:
                 features.denies[pile] = promise(theirs | taken) * _STRENGTH
 
-        after = sow(table, sizes, pile)
-        on_offer = capturing_piles(after)
+        on_offer = capturing_piles(sizes_left(sizes, pile))
         features.leaves[pile] = count_bits(on_offer) / 4
         features.leaves_nothing[pile] = on_offer == 0
-        if count_bits(shown | taken) < UP_CARDS:
-            best = best_promise(table, after, on_offer, mine | taken)
-            features.leaves_me[pile] = best * _STRENGTH
-        if follower != ME:
-            features.leaves_next[pile] = best_promise(table, after, on_offer, theirs) * _STRENGTH
+        if on_offer:
+            hands = mine | taken if count_bits(shown | taken) < UP_CARDS else -1, theirs
+            for_me, for_next = best_promises(table, sow(table, sizes, pile), on_offer, hands)
+            features.leaves_me[pile] = for_me * _STRENGTH
+            features.leaves_next[pile] = for_next * _STRENGTH
 
 
 @kernel
@@ -166,7 +165,7 @@ def _chance_ahead(table: Record, my_value: int, unseen: int) -> float:
             for _ in range(_HOLDINGS_TRIED):
                 second = first + gap if first + gap < count else first + gap - count
                 holding = bit(table.deck[first]) | bit(table.deck[second])
-                beaten += int(value_of(shown | holding) < my_value)
+                beaten += int(value_in_place(shown | holding, 0) < my_value)
                 first = first + 1 if first + 1 < count else 0
                 gap = gap + 1 if gap < 9 else 1
             chance *= beaten / _HOLDINGS_TRIED

@@ -24,6 +24,7 @@ from pokerzoo.envs.jit import Record, inlined, kernel
 from pokerzoo.envs.layout import (
     CHIP,
     COUNT,
+    EMPTY,
     FACE_DOWN,
     SMALL,
     Block,
@@ -33,13 +34,14 @@ from pokerzoo.envs.layout import (
     known_card,
     number_from,
 )
-from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.table import MAX_HANDS, MAX_PLAYERS, NOBODY, seats_from
 
 ME = 0
-_SMALL_CODES = np.arange(32, dtype=np.float32) * np.float32(SMALL)  # cheaper than converting
-_CARD_CODES = np.array([card_code(card) for card in range(64)], np.float32)
-_USUAL_HEIGHT = 4
+# Looking a small number up is cheaper than converting it.
+_SMALL_CODES = np.arange(32, dtype=np.float32) * np.float32(SMALL)
+_CARD_CODES = np.array([card_code(card) for card in [*range(63), EMPTY]], np.float32)
+_FLAGS = np.array([0, 1], np.float32)
+_USUAL_HEIGHT = 5
 _SEATS = (MAX_PLAYERS,)
 _ALL_CHIPS = MAX_PLAYERS * MAX_CHIPS
 
@@ -86,11 +88,13 @@ def observe(table: Record, me: int, seen: int, raw: Record) -> None:
         _observe_sowings(table, me, raw)
     for past in range(table.round + 1):
         raw.last_raisers[past] = _seat_code(table, me, table.last_raiser[past])
+        for seat in range(table.num_players):
+            raw.wagers[past, seats_from(table, me, seat)] = table.wagers[past, seat] * CHIP
 
     raw.to_move = _seat_code(table, me, NOBODY if table.hand_over else int(table.player))
     raw.dealer = seats_from(table, me, table.dealer) * SMALL
     raw.opener = seats_from(table, me, table.opener) * SMALL
-    raw.sowing = table.sowing
+    raw.sowing = _FLAGS[int(table.sowing) & 1]
     raw.round = table.round * SMALL
     raw.current_bet = table.current_bet * CHIP
     raw.full_raise = table.full_raise * CHIP
@@ -111,15 +115,15 @@ def _observe_seat(table: Record, seat: int, row: int, seen: int, raw: Record) ->
     for card in range(HOLE_CARDS):
         place = hole_place(table, seat, card)
         hole_card = int(table.deck[place])
-        raw.hole_cards[row, card] = card_code(hole_card if has_bit(seen, place) else FACE_DOWN)
+        raw.hole_cards[row, card] = _CARD_CODES[
+            (hole_card if has_bit(seen, place) else FACE_DOWN) & 63
+        ]
     for card in range(UP_CARDS):
-        raw.up_cards[row, card] = card_code(table.up_cards[seat, card])
+        raw.up_cards[row, card] = _CARD_CODES[table.up_cards[seat, card] & 63]
     raw.stacks[row] = table.stack[seat] * CHIP
     raw.committed[row] = table.committed[seat] * CHIP
-    raw.live[row] = has_bit(table.live, seat)
-    raw.acted[row] = has_bit(table.acted, seat)
-    for past in range(table.round + 1):
-        raw.wagers[past, row] = table.wagers[past, seat] * CHIP
+    raw.live[row] = _FLAGS[table.live >> seat & 1]
+    raw.acted[row] = _FLAGS[table.acted >> seat & 1]
 
 
 @kernel
@@ -146,7 +150,7 @@ def _pile_code(table: Record, height: int, pile: int) -> float:
     return _CARD_CODES[table.piles[height, pile] & 63]  # type: ignore[no-any-return]
 
 
-@kernel
+@inlined
 def _observe_sowings(table: Record, me: int, raw: Record) -> None:
     for age in range(SOWINGS_KEPT):
         raw.sowers[age] = _seat_code(table, me, table.sowers[age])
@@ -165,7 +169,9 @@ def is_possible(raw: Record) -> bool:
     for pile in range(NUM_PILES):
         in_piles += number_from(raw.pile_sizes[pile], SMALL)
     cards = known_card(raw.hole_cards[ME, 0]) | known_card(raw.hole_cards[ME, 1])
-    for index in range(min(in_piles, PILE_CARDS)):
+    for index in range(PILE_CARDS):
+        if (raw.pile_cards[index] > 0) != (index < in_piles):
+            return False
         cards |= known_card(raw.pile_cards[index])
     captured = 0
     for seat in range(players):
@@ -227,12 +233,17 @@ def _recall_seat(raw: Record, table: Record, seat: int) -> None:
 @kernel
 def _recall_piles(raw: Record, table: Record) -> int:
     cards = read = table.pile_sizes = 0
+    if not raw.pile_cards[0]:
+        return cards
     for pile in range(NUM_PILES):
         size = number_from(raw.pile_sizes[pile], SMALL)
         table.pile_sizes += cards_on(pile, size)
-        for height in range(size):
-            card = card_from_code(raw.pile_cards[read + height])
-            table.piles[height, pile] = card
-            cards |= as_set(card)
+        for height in range(_USUAL_HEIGHT):  # what lies above a pile's top is never read
+            code = raw.pile_cards[min(read + height, PILE_CARDS - 1)]
+            table.piles[height, pile] = card_from_code(code)
+        for height in range(_USUAL_HEIGHT, size):
+            table.piles[height, pile] = card_from_code(raw.pile_cards[read + height])
         read += size
+    for index in range(PILE_CARDS):
+        cards |= known_card(raw.pile_cards[index])
     return cards

@@ -6,10 +6,10 @@ from pokerzoo.envs.bits import count_bits, lowest_bit
 from pokerzoo.envs.cow_poke.rules import up_cards_of
 from pokerzoo.envs.cow_poke.sowing import captured_cards
 from pokerzoo.envs.cow_poke.state import HOLE_CARDS, UP_CARDS
-from pokerzoo.envs.jit import Record, kernel
+from pokerzoo.envs.jit import Record, inlined, kernel
 from pokerzoo.envs.poker.cards import ALL_CARDS, as_set, longest_suit, ranks_held
 from pokerzoo.envs.poker.outlook import straight_length, strength
-from pokerzoo.envs.poker.ranking import value_of
+from pokerzoo.envs.poker.ranking import value_in_place
 
 # What a draw of each length is worth, in categories. Players choose their cards, so a draw that
 # lacks one card usually gets it.
@@ -20,7 +20,7 @@ _STRAIGHT_DRAW = np.array([0.0, 0.0, 0.05, 0.3, 2.0, 0.0])
 @kernel
 def promise(cards: int) -> float:
     """The `strength` of the cards, plus their draws if the hand is unfinished."""
-    made = strength(value_of(cards))
+    made = strength(value_in_place(cards, 0))
     if count_bits(cards) >= HOLE_CARDS + UP_CARDS:
         return made
     flush = _FLUSH_DRAW[longest_suit(cards)[1]]
@@ -34,14 +34,20 @@ def capture_of(table: Record, sizes: int, pile: int) -> int:
     return as_set(waiting) | as_set(last)
 
 
-@kernel
-def best_promise(table: Record, sizes: int, capturing: int, cards: int) -> float:
-    """The most that one of the `capturing` piles makes of `cards`; 0 if there is none."""
-    best = 0.0
+@inlined
+def best_promises(
+    table: Record, sizes: int, capturing: int, hands: tuple[int, int]
+) -> tuple[float, float]:
+    """The most that one of the `capturing` piles makes of each hand; 0 for a hand of -1."""
+    first = second = 0.0
     while capturing:
-        best = max(best, promise(cards | capture_of(table, sizes, lowest_bit(capturing))))
+        taken = capture_of(table, sizes, lowest_bit(capturing))
+        if hands[0] >= 0:
+            first = max(first, promise(hands[0] | taken))
+        if hands[1] >= 0:
+            second = max(second, promise(hands[1] | taken))
         capturing &= capturing - 1
-    return best
+    return first, second
 
 
 @kernel

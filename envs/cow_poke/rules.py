@@ -13,7 +13,7 @@ from pokerzoo.envs.cow_poke.sowing import (
 )
 from pokerzoo.envs.cow_poke.state import HOLE_CARDS, NUM_PILES, PILE_CARDS, SOWINGS_KEPT, UP_CARDS
 from pokerzoo.envs.jit import Array, Record, kernel
-from pokerzoo.envs.layout import EMPTY
+from pokerzoo.envs.layout import EMPTY, set_at
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
 from pokerzoo.envs.table import NOBODY, draw_seat, finish_hand, left_of, seats_from, show, show_to
@@ -55,8 +55,8 @@ def hole_place(table: Record, seat: int, card: int) -> int:
 @kernel
 def up_cards_of(table: Record, seat: int) -> int:
     cards = 0
-    for card in range(table.up_count[seat]):
-        cards |= as_set(table.up_cards[seat, card])
+    for card in range(UP_CARDS):
+        cards |= set_at(table.up_cards[seat, card])
     return cards
 
 

@@ -42,6 +42,9 @@ def _sowing_tables() -> tuple[Array, Array]:
 
 
 _LANDING, _CHANGE = _sowing_tables()
+# The bits of `sizes` that hold the landing pile, and what they must be for it to end up with two.
+_LANDING_FIELD = 31 << _BITS * _LANDING
+_SIZE_TO_CAPTURE = (2 - (np.arange(32) + _OTHER_PILES - 1) // _OTHER_PILES) << _BITS * _LANDING
 
 
 @kernel
@@ -58,7 +61,14 @@ def sizes_after(sizes: int, pile: int) -> int:
 @kernel
 def captures(sizes: int, pile: int) -> bool:
     """Does the last card land on a pile of exactly one card?"""
-    return size_of(sizes_after(sizes, pile), landing_pile(sizes, pile)) == 2
+    count = size_of(sizes, pile)
+    return bool(sizes & _LANDING_FIELD[pile, count] == _SIZE_TO_CAPTURE[pile, count])
+
+
+@kernel
+def sizes_left(sizes: int, pile: int) -> int:
+    """The sizes once any captured pair has gone."""
+    return sizes_after(sizes, pile) - cards_on(landing_pile(sizes, pile), 2 * captures(sizes, pile))
 
 
 @kernel
@@ -80,13 +90,12 @@ def captured_cards(table: Record, sizes: int, pile: int) -> tuple[int, int]:
 
 @kernel
 def sow(table: Record, sizes: int, pile: int) -> int:
-    """Drop the pile's cards, and return the sizes with any captured pair gone."""
-    after = sizes
+    """Drop the pile's cards, and return the `sizes_left`."""
     for dropped in range(size_of(sizes, pile)):
         target = _LANDING[pile, dropped + 1]
-        table.piles[size_of(after, target), target] = _card_dropped(table, sizes, pile, dropped)
-        after += cards_on(target, 1) - cards_on(pile, 1)
-    return after - cards_on(landing_pile(sizes, pile), 2 * captures(sizes, pile))
+        height = size_of(sizes + _CHANGE[pile, dropped], target)
+        table.piles[height, target] = _card_dropped(table, sizes, pile, dropped)
+    return sizes_left(sizes, pile)
 
 
 @kernel

@@ -117,12 +117,15 @@ def _matched_value(cards: int, wilds: int) -> int:
 
 
 @inlined
-def _value(cards: int, wilds: int) -> int:
+def value_in_place(cards: int, wilds: int) -> int:
+    """Of natural cards plus that many wilds. Compiled into its caller, for the hottest loops."""
     value = _matched_value(cards, wilds)
+    if count_bits(cards) + wilds < 5:
+        return value
     top = _straight_top(ranks_held(cards, 1), wilds)
     if top:
         value = max(value, _pack(STRAIGHT, top, 0))
-    if count_bits(cards) + wilds >= 5 and longest_suit(cards)[1] + wilds >= 5:
+    if longest_suit(cards)[1] + wilds >= 5:
         value = max(value, _suited_value(cards, wilds))
     return value
 
@@ -130,12 +133,12 @@ def _value(cards: int, wilds: int) -> int:
 @kernel
 def value_of(cards: int) -> int:
     """The value of a card set without wilds. Fewer than five cards count as what they make."""
-    return _value(cards, 0)
+    return value_in_place(cards, 0)
 
 
 @kernel
 def _wild_value(cards: int, wilds: int) -> int:
-    return _value(cards, wilds)
+    return value_in_place(cards, wilds)
 
 
 @inlined

@@ -41,6 +41,15 @@ def test_seeds_make_groups_that_a_league_compares(tmp_path):
     assert "seed_1" in alone
 
 
+def test_init_takes_over_a_checkpoints_network_and_weights(tmp_path):
+    still = "--set", "learning_rate=0"
+    pokerzoo(
+        "train", "israeli_poker", "--out", tmp_path, "--init", "pretrained", *TINY_FLAGS, *still
+    )
+    ran = pokerzoo("evaluate", "israeli_poker", tmp_path, "random", "--deals", 100, "--json")
+    assert json.loads(ran.out)["results"][0]["mean"] > 3
+
+
 def test_exploit_labels_its_result_as_a_lower_bound_with_its_budget():
     ran = pokerzoo("exploit", "israeli_poker", "random", "--deals", 10, *TINY_FLAGS)
     assert "lower bound" in ran.out

@@ -38,7 +38,9 @@ def test_a_checkpoint_values_recorded_positions_as_it_did(folder, game):
     wanted = expected(folder)[game]
     assert moves["action"].tolist() == wanted["actions"]
     assert agent.value(moves)[::10] == pytest.approx(wanted["values"], abs=1e-4)
-    assert agent.action_probs(moves)[::10].max(axis=1) == pytest.approx(wanted["likeliest"], abs=1e-4)
+    assert agent.action_probs(moves)[::10].max(axis=1) == pytest.approx(
+        wanted["likeliest"], abs=1e-4
+    )
 
 
 @each_format
