@@ -116,7 +116,7 @@ class Position:
             return self._no_rewards
         self.done = bool(outcome.done[0])
         if not self.done:
-            self._finished += (Hand(self._tables.copy(), self._events),)
+            self._finished += (Hand(_copy_of(self._tables), self._events),)
             self._deal(next_decks, ANY_DEALERS)
         return tuple(outcome.rewards.tolist()[0])
 
@@ -201,11 +201,11 @@ class Position:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._tables, self._events = self._tables.copy(), self._events.copy()
+        self._tables, self._events = _copy_of(self._tables), self._events.copy()
         self._make_buffers()
 
     def _make_buffers(self) -> None:
-        self._bytes = memoryview(self._tables.view(np.uint8))
+        self._bytes = self._tables.view(np.uint8).data
         spec = self.game_spec
         self._loops, self._no_rewards = spec.game.loops, (0.0,) * spec.num_players
         self._outcome = Outcome.empty(1, spec.num_players)
@@ -236,6 +236,11 @@ def as_action(action: Any) -> int:
     except TypeError:
         pass
     raise ValueError(f"an action must be an integer, not {shown(action)}")
+
+
+def _copy_of(tables: Array) -> Array:
+    """As bytes: NumPy would go field by field."""
+    return tables.view(np.uint8).copy().view(tables.dtype)
 
 
 def _as_seen_by(seat: int, hand: Hand) -> Iterator[Hashable]:

@@ -1,6 +1,6 @@
 """Cow Poke: six-card stud in which the face-up cards are won by mancala sowing."""
 
-from pokerzoo.envs.cow_poke import features, observation, rules, state
+from pokerzoo.envs.cow_poke import features, observation, recall, rules, state
 from pokerzoo.envs.game import Game
 from pokerzoo.envs.jit import Array
 from pokerzoo.envs.layout import Layout
@@ -26,7 +26,7 @@ GAME = Game(
     deal=rules.deal,
     play=rules.play,
     observe=observation.observe,
-    is_possible=observation.is_possible,
+    is_possible=recall.is_possible,
     add_features=features.add_features,
     settled=_settled,
 )

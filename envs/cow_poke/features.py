@@ -4,8 +4,9 @@ import math
 
 from pokerzoo.envs.bits import bit, count_bits, has_bit
 from pokerzoo.envs.cow_poke.betting import owed, pot_size
-from pokerzoo.envs.cow_poke.observation import ME, recall
+from pokerzoo.envs.cow_poke.observation import ME
 from pokerzoo.envs.cow_poke.prospects import best_promises, capture_of, promise, unseen_cards
+from pokerzoo.envs.cow_poke.recall import recall
 from pokerzoo.envs.cow_poke.rules import on_the_clock, sower_left_of, sowers_at, up_cards_of
 from pokerzoo.envs.cow_poke.sowing import captures, capturing_piles, size_of, sizes_left, sow
 from pokerzoo.envs.cow_poke.state import NUM_PILES, UP_CARDS

@@ -14,8 +14,9 @@ from pokerzoo.envs.cow_poke.guesses import (
     finished_value,
     share_won,
 )
-from pokerzoo.envs.cow_poke.observation import ME, recall
+from pokerzoo.envs.cow_poke.observation import ME
 from pokerzoo.envs.cow_poke.prospects import capture_of, promise, unseen_cards
+from pokerzoo.envs.cow_poke.recall import recall
 from pokerzoo.envs.cow_poke.rules import on_the_clock, sower_left_of, sowers_at, up_cards_of
 from pokerzoo.envs.cow_poke.sowing import captures, capturing_piles, sow
 from pokerzoo.envs.cow_poke.state import CALL, NUM_PILES, PILE_CARDS, TABLE
