@@ -23,9 +23,9 @@ from pokerzoo.training.train import train
 CONFIG = load_config(
     "israeli_poker",
     [
-        *("total_steps=200000", "num_envs=16", "rollout_steps=4", "minibatch=64"),
+        *("total_steps=1e7", "num_envs=16", "rollout_steps=4", "minibatch=64"),
         *("slot_width=4", "table_width=4", "opponents={self=1, past=1}", "save_seconds=0"),
-        *("panel=random", "panel_deals=2", "evaluations=100"),
+        *("panel=random", "panel_deals=2", "evaluations=10000"),
     ],
 )
 LARGEST_DISK_TO_FILL = 2**26
@@ -97,10 +97,11 @@ def main() -> None:
         kill_repeatedly(run, arguments.kills)
         if arguments.small_disk:
             fill_disk(run)
-        steps = [row["steps"] for row in train(CONFIG.replace(save_seconds=60), run, resume=True)]
+        last = CONFIG.replace(total_steps=checked_steps(run) + 10 * CONFIG.rollout_size)
+        steps = [row["steps"] for row in train(last, run, resume=True)]
         assert steps == sorted(set(steps)), "the log repeats itself"
-        assert checked_steps(run) == CONFIG.total_steps
-        print(f"resumed to the end, {CONFIG.total_steps:,} steps")
+        assert checked_steps(run) == last.total_steps
+        print(f"resumed to the end, {last.total_steps:,} steps")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def test_a_short_run_learns_to_beat_random(tmp_path):
 @pytest.mark.parametrize("victim", ["greedy", "maniac"])
 def test_a_best_response_finds_the_holes_in_a_simple_bot(tmp_path, victim):
     settings = [*SHORT, "panel_deals=10", "minibatch=128", "rollout_steps=8"]
-    found = exploit("cow_poke", victim, tmp_path, steps=50_000, deals=400, settings=settings)
+    found = exploit("cow_poke", victim, tmp_path, steps=120_000, deals=400, settings=settings)
     assert all(low > 2 for low, _ in found.evaluation.results[0].by_seat_ci95)
 
 
