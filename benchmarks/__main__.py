@@ -83,9 +83,8 @@ def start_up() -> Iterator[str]:
 def evaluation() -> Iterator[str]:
     yield from ("| two checkpoints | hands | s | peak MB |", "|---|--:|--:|--:|")
     for game in GAMES:
-        for hands in (10_000, 100_000):
-            seconds, peak = footprint.evaluation_cost(game.GAME.name, hands)
-            yield f"| {game.GAME.title} | {hands:,} | {seconds:.0f} | {peak / 1e6:.0f} |"
+        seconds, peak = footprint.evaluation_cost(game.GAME.name, 100_000)
+        yield f"| {game.GAME.title} | 100,000 | {seconds:.0f} | {peak / 1e6:.0f} |"
 
 
 PARTS = {f.__name__: f for f in (aec, batch, ranking, training, scaling, start_up, evaluation)}

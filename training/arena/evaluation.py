@@ -27,7 +27,7 @@ from pokerzoo.training.files import PathLike
 
 DEFAULT_DEALS = 2_000
 MAX_DEALS = 10_000_000
-_TABLES_A_BLOCK = 4_096
+_TABLES_A_BLOCK = 16_384
 _FIRST_LOOK = 500  # deals before an interval is trusted to stop play
 Progress = Callable[[float, float], None]
 
