@@ -15,7 +15,7 @@ from pokerzoo.training.agents.base import Agent, Turns
 from pokerzoo.training.agents.checkpoint import Checkpoint, load_checkpoint
 from pokerzoo.training.agents.network import SlotNetwork
 
-_ROWS_A_PASS = 512  # the layers' outputs then stay in the processor's cache
+_ROWS_A_PASS = 1024  # the layers' outputs then stay in the processor's cache
 
 
 class NeuralAgent(Agent):
@@ -56,7 +56,7 @@ class NeuralAgent(Agent):
                 torch.as_tensor(observations[part], device=device),
                 torch.as_tensor(masks[part], device=device),
             )
-            probabilities[part] = log_probabilities.exp().cpu().numpy()
+            probabilities[part] = log_probabilities.softmax(dim=1).cpu().numpy()
             values[part] = value.cpu().numpy()[:, 0]
 
 
