@@ -94,4 +94,4 @@ def test_help_imports_nothing_heavy_and_fits_a_plain_terminal():
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "numba", "torch", "scipy"}
-    assert "evaluate" in ran.out
+    assert "evaluate" in ran.stdout
