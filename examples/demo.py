@@ -16,7 +16,7 @@ def pokerzoo(*arguments: object) -> list[str]:
 
 
 def train(game: str) -> None:
-    command = pokerzoo("train", game, "--out", FOLDER / game)
+    command = pokerzoo("train", game, "--out", FOLDER / f"{game}_agent")
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as training:
         for line in training.stderr:
             print(f"{game:>13}: {line}", end="", flush=True)
@@ -29,4 +29,5 @@ with ThreadPoolExecutor(len(GAMES)) as pool:
     list(pool.map(train, GAMES))
 for game in GAMES:
     print(flush=True)
-    subprocess.run(pokerzoo("league", game, FOLDER / game, *RIVALS, "--deals", 1000), check=True)
+    league = pokerzoo("league", game, f"{game}_agent", *RIVALS, "--deals", 1000)
+    subprocess.run(league, check=True, cwd=FOLDER)  # from there, the agent has a short name
