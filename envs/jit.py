@@ -8,7 +8,7 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from pokerzoo.envs.numba_tuning import DeepCache, LinkOnlyCompiler
+from pokerzoo.envs.numba_tuning import DeepCache, KernelCompiler, LinkOnlyCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one element of a structured array; its fields are declared by its dtype
@@ -31,7 +31,8 @@ def inlined(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Compile a loop that Python calls. It releases the GIL, and is cached on disk."""
-    compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    options = {"nogil": True, "no_cfunc_wrapper": True, "pipeline_class": KernelCompiler}
+    compiled = numba.njit(**options, **_OPTIONS)(function)
     if compiled is not function:  # NUMBA_DISABLE_JIT=1 hands the function back
         with contextlib.suppress(RuntimeError):  # nowhere to write: compile on every start
             compiled._cache = DeepCache(function)

@@ -51,8 +51,13 @@ def set_at(card: int) -> int:
 
 
 @kernel
+def code_of(number: int, unit: float) -> float:
+    return np.float32(number) * np.float32(unit)  # type: ignore[return-value]
+
+
+@kernel
 def number_from(value: float, unit: float) -> int:
-    return int(value * (1 / unit))
+    return int(value * np.float32(1 / unit))
 
 
 @dataclass(frozen=True)

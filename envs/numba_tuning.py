@@ -1,4 +1,4 @@
-"""Two changes to how Numba builds our kernels. Both lean on its internals."""
+"""Three changes to how Numba builds our kernels. All lean on its internals."""
 
 import hashlib
 import types
@@ -7,12 +7,51 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core import ir
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.typed_passes import NoPythonSupportedFeatureValidation
 
 
-class LinkOnlyCompiler(Compiler):  # type: ignore[misc]
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
+    _name = "pokerzoo_unsigned_indices"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", "") == "getitem"
+            if indexes and isinstance(signature.args[0], numba.types.Array):
+                array, index, *value = signature.args
+                del state.calltypes[node]  # its entries cannot be overwritten
+                state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, numba.types.BaseTuple):
+        return numba.types.Tuple([_unsigned(part) for part in index])
+    return numba.types.uintp if isinstance(index, numba.types.Integer) else index
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    """Takes every computed index to be 0 or more.
+
+    Numba would check each for a count from the end, which costs more than the access itself.
+    """
+
+    def define_pipelines(self) -> Any:
+        [pipeline] = super().define_pipelines()
+        pipeline.add_pass_after(_UnsignedIndices, NoPythonSupportedFeatureValidation)
+        pipeline.finalize()
+        return [pipeline]
+
+
+class LinkOnlyCompiler(KernelCompiler):
     """Stops at LLVM's text, for a kernel that only other compiled code calls.
 
     Numba would optimise each small function and emit machine code for it, together with all

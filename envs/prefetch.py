@@ -10,7 +10,7 @@ from numba.extending import intrinsic, overload
 from pokerzoo.envs.jit import Record
 
 _CACHE_LINE = 64
-_BUSY_BYTES = 640  # tables keep what they seldom use at their end
+_BUSY_BYTES = 832  # tables keep what they seldom use at their end
 
 
 def prefetch(table: Record) -> None:

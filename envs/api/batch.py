@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pokerzoo.envs.api.tables import Outcome, Tables, states_of
+from pokerzoo.envs.api.tables import Tables, states_of
 from pokerzoo.envs.checks import MAX_SEED, integer_array, whole_number, whole_numbers
 from pokerzoo.envs.game import GameSpec
 from pokerzoo.envs.jit import Array
@@ -73,15 +73,13 @@ class BatchEnv:
             tables.seed(np.array(seeds, np.uint64), np.zeros(count, np.int64))
         tables.restart(tables.rows, decks, dealers)
         self._started = True
-        return self._report(tables.play(tables.rows, np.full(count, NOBODY)), np.zeros(count, bool))
+        return self._play(np.full(count, NOBODY), np.zeros(count, bool))
 
     def step(self, actions: Sequence[int] | Array) -> Step:
         """Make one move at each table; -1 leaves a table alone. On an error no table changes."""
         tables = self._running()
-        actions, illegal = tables.screen(
-            tables.rows, integer_array("actions", actions, self.num_envs)
-        )
-        return self._report(tables.play(tables.rows, actions), illegal)
+        actions = integer_array("actions", actions, self.num_envs)
+        return self._play(*tables.screen(tables.rows, actions))
 
     def observe(self, seats: int | Sequence[int] | Array) -> Observation:
         """What one seat, or a given seat at each table, sees. A mask is all zero off turn."""
@@ -94,8 +92,8 @@ class BatchEnv:
         """For centralised critics: seat 0's raw observation with no card hidden, then the deck."""
         return states_of(self.game_spec, self._running().array)
 
-    def _report(self, outcome: Outcome, illegal: Array) -> Step:
-        observation, mask = self._tables.observe(self._tables.rows)
+    def _play(self, actions: Array, illegal: Array) -> Step:
+        outcome, observation, mask = self._tables.play_and_observe(actions)
         actor, player, rewards, hand_done, done = outcome
         return Step(observation, mask, player, actor, rewards, hand_done, done, illegal)
 

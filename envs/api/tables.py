@@ -61,6 +61,7 @@ class Tables:
         self.on_illegal = OnIllegal(on_illegal)
         self.threads = Threads(num_threads)
         self.rows = np.arange(count)
+        self._movers = np.full(count, TO_MOVE)
         self.array = np.zeros(count, spec.game.table_dtype)
         self.configure(slice(None), spec)
         self.array["scripted_draw"] = NOBODY
@@ -120,20 +121,37 @@ class Tables:
         self, rows: Array, seats: Array | None = None, features: bool | None = None
     ) -> tuple[Array, Array]:
         """Observations and masks, by default for whoever is to move."""
+        views = self._empty_views(len(rows), self.spec.features if features is None else features)
+        seats = self._movers[: len(rows)] if seats is None else seats
+        self.threads.run(self._observe_part, rows, seats, *views)
+        return views
+
+    def play_and_observe(self, actions: Array) -> tuple[Outcome, Array, Array]:
+        """Both at every table, with one hand-over to the threads."""
+        count = len(self.rows)
+        outcome = Outcome.empty(count, self.spec.num_players)
+        views = self._empty_views(count, self.spec.features)
+        self.threads.run(self._step_part, self.rows, actions, self._movers, *views, *outcome)
+        return outcome, *views
+
+    def _empty_views(self, count: int, features: bool) -> tuple[Array, Array]:
+        layout = self.spec.game.layout
+        observations = self._observations.empty(
+            (count, layout.size if features else layout.raw_size)
+        )
+        return observations, np.empty((count, self.spec.num_actions), np.int8)
+
+    def _observe_part(self, rows: Array, seats: Array, observations: Array, masks: Array) -> None:
         game = self.spec.game
-        features = self.spec.features if features is None else features
-        width = game.layout.size if features else game.layout.raw_size
-        observations = self._observations.empty((len(rows), width))
-        masks = np.empty((len(rows), self.spec.num_actions), np.int8)
+        game.loops.observe(self.array, rows, seats, observations, masks)
+        if observations.shape[1] > game.layout.raw_size:
+            game.loops.add_features(observations, np.zeros(1, game.scratch_dtype))
 
-        def observe_part(rows: Array, seats: Array, observations: Array, masks: Array) -> None:
-            game.loops.observe(self.array, rows, seats, observations, masks)
-            if features:
-                game.loops.add_features(observations, np.zeros(1, game.scratch_dtype))
-
-        seats = np.full(len(rows), TO_MOVE) if seats is None else seats
-        self.threads.run(observe_part, rows, seats, observations, masks)
-        return observations, masks
+    def _step_part(
+        self, rows: Array, actions: Array, seats: Array, out: Array, masks: Array, *results: Array
+    ) -> None:
+        self.spec.game.loops.play(self.array, rows, actions, True, *results)
+        self._observe_part(rows, seats, out, masks)
 
 
 def states_of(spec: GameSpec, tables: Array) -> Array:

@@ -106,8 +106,8 @@ def midway(view: View, action: int) -> list[View]:
         view = view.copy()
         table = view.table
         lifted.remove(card)
-        table.piles[: len(lifted), action] = lifted
-        table.piles[len(sight.pile_cards(table, target)), target] = card
+        table.piles[action, : len(lifted)] = lifted
+        table.piles[target, len(sight.pile_cards(table, target))] = card
         table.pile_sizes += cards_on(target, 1) - cards_on(action, 1)
         table.legal = 0
         views.append(view)

@@ -128,7 +128,7 @@ def _describe_sowings(table: Record, features: Record, hole: int, follower: int)
     for pile in range(NUM_PILES):
         if size_of(sizes, pile) == 0:
             continue
-        bottom_rank = ranks_held(as_set(table.piles[0, pile]), 1)
+        bottom_rank = ranks_held(as_set(table.piles[pile, 0]), 1)
         features.size[pile] = size_of(sizes, pile) / 8
         features.useful_bottom[pile] = count_of_ranks(mine, bottom_rank) / 2
         taken = capture_of(table, sizes, pile) if captures(sizes, pile) else 0

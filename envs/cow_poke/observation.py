@@ -20,8 +20,10 @@ from pokerzoo.envs.cow_poke.state import (
     SOWINGS_KEPT,
     UP_CARDS,
 )
-from pokerzoo.envs.jit import Record, inlined, kernel
+from pokerzoo.envs.jit import Array, Record, inlined
+from pokerzoo.envs.lanes import LANES, encode_eight
 from pokerzoo.envs.layout import (
+    CARD,
     CHIP,
     COUNT,
     EMPTY,
@@ -30,16 +32,26 @@ from pokerzoo.envs.layout import (
     Block,
     card_block,
     card_code,
+    code_of,
 )
 from pokerzoo.envs.table import MAX_HANDS, MAX_PLAYERS, NOBODY, seats_from
 
 ME = 0
-# Looking a small number up is cheaper than converting it. Masking an index shows the compiler
-# that it is not negative.
-_SMALL_CODES = np.arange(32, dtype=np.float32) * np.float32(SMALL)
-_CARD_CODES = np.array([card_code(card) for card in [*range(63), EMPTY]], np.float32)
+
+
+def _seat_codes() -> Array:
+    """By table size, observer and 1 + seat: the code of 1 + that seat as the observer counts."""
+    players, me, seat = np.ogrid[: MAX_PLAYERS + 1, :MAX_PLAYERS, NOBODY:MAX_PLAYERS]
+    return ((1 + (seat - me) % players.clip(1)) * (seat != NOBODY) * SMALL).astype(np.float32)
+
+
+# Looking a small number up is cheaper than converting it.
+_SEAT_CODES = _seat_codes()
+_SMALL = np.float32(SMALL)
+_SMALL_CODES = np.arange(32, dtype=np.float32) * _SMALL
+_CARD_CODES = np.array([card_code(card) for card in range(EMPTY, FACE_DOWN + 1)], np.float32)
 _FLAGS = np.array([0, 1], np.float32)
-USUAL_HEIGHT = 5  # few piles are taller
+_NO_CARDS = np.full(LANES, EMPTY, np.int8)
 _SEATS = (MAX_PLAYERS,)
 _ALL_CHIPS = MAX_PLAYERS * MAX_CHIPS
 
@@ -76,36 +88,39 @@ RAW = (
 )
 
 
-@kernel
+@inlined
 def observe(table: Record, me: int, seen: int, raw: Record) -> None:
     """Fill `raw`, which starts as zeros, showing only the places in `seen`."""
-    for seat in range(table.num_players):
-        _observe_seat(table, seat, seats_from(table, me, seat), seen, raw)
+    seat_codes = _SEAT_CODES[table.num_players, me]
     if table.pile_sizes:
         _observe_piles(table, raw)
-        _observe_sowings(table, me, raw)
+        encode_eight(table.sown_piles, 0, raw.sown_piles, 0, SMALL)
+        for age in range(SOWINGS_KEPT):
+            raw.sowers[age] = seat_codes[table.sowers[age] + 1]
     for past in range(table.round + 1):
-        raw.last_raisers[past] = _seat_code(table, me, table.last_raiser[past])
+        raw.last_raisers[past] = seat_codes[table.last_raiser[past] + 1]
         for seat in range(table.num_players):
-            raw.wagers[past, seats_from(table, me, seat)] = table.wagers[past, seat] * CHIP
+            raw.wagers[past, seats_from(table, me, seat)] = code_of(table.wagers[past, seat], CHIP)
+    for seat in range(table.num_players):
+        _observe_seat(table, seat, seats_from(table, me, seat), seen, raw)
 
-    raw.to_move = _seat_code(table, me, NOBODY if table.hand_over else int(table.player))
-    raw.dealer = seats_from(table, me, table.dealer) * SMALL
-    raw.opener = seats_from(table, me, table.opener) * SMALL
-    raw.sowing = _FLAGS[int(table.sowing) & 1]
-    raw.round = table.round * SMALL
-    raw.current_bet = table.current_bet * CHIP
-    raw.full_raise = table.full_raise * CHIP
-    raw.full_bets = table.full_bets * SMALL
-    raw.quiet_sows = table.quiet_sows * COUNT
-    raw.hands_left = (table.hands - table.hand - 1) * COUNT
-    raw.num_players = table.num_players * SMALL
-    raw.limit = table.limit * SMALL
-    raw.ante = table.ante * CHIP
-    raw.bet = table.bet * CHIP
-    raw.max_bets = table.max_bets * SMALL
-    raw.max_quiet_sows = table.max_quiet_sows * COUNT
-    raw.sow_from_top = table.sow_from_top
+    raw.to_move = 0 if table.hand_over else seat_codes[table.player + 1]
+    raw.dealer = seat_codes[table.dealer + 1] - _SMALL
+    raw.opener = seat_codes[table.opener + 1] - _SMALL
+    raw.sowing = _FLAGS[int(table.sowing)]
+    raw.round = code_of(table.round, SMALL)
+    raw.current_bet = code_of(table.current_bet, CHIP)
+    raw.full_raise = code_of(table.full_raise, CHIP)
+    raw.full_bets = code_of(table.full_bets, SMALL)
+    raw.quiet_sows = code_of(table.quiet_sows, COUNT)
+    raw.hands_left = code_of(table.hands - table.hand - 1, COUNT)
+    raw.num_players = code_of(table.num_players, SMALL)
+    raw.limit = code_of(table.limit, SMALL)
+    raw.ante = code_of(table.ante, CHIP)
+    raw.bet = code_of(table.bet, CHIP)
+    raw.max_bets = code_of(table.max_bets, SMALL)
+    raw.max_quiet_sows = code_of(table.max_quiet_sows, COUNT)
+    raw.sow_from_top = _FLAGS[int(table.sow_from_top)]
 
 
 @inlined
@@ -113,48 +128,30 @@ def _observe_seat(table: Record, seat: int, row: int, seen: int, raw: Record) ->
     for card in range(HOLE_CARDS):
         place = hole_place(table, seat, card)
         hole_card = int(table.deck[place])
-        shown = hole_card if has_bit(seen, place) else FACE_DOWN
-        raw.hole_cards[row, card] = _CARD_CODES[shown & 63]
+        raw.hole_cards[row, card] = _CARD_CODES[
+            (hole_card if has_bit(seen, place) else FACE_DOWN) + 1
+        ]
     for card in range(UP_CARDS):
-        raw.up_cards[row, card] = _CARD_CODES[table.up_cards[seat, card] & 63]
-    raw.stacks[row] = table.stack[seat] * CHIP
-    raw.committed[row] = table.committed[seat] * CHIP
+        raw.up_cards[row, card] = _CARD_CODES[table.up_cards[seat, card] + 1]
+    raw.stacks[row] = code_of(table.stack[seat], CHIP)
+    raw.committed[row] = code_of(table.committed[seat], CHIP)
     raw.live[row] = _FLAGS[table.live >> seat & 1]
     raw.acted[row] = _FLAGS[table.acted >> seat & 1]
 
 
-@kernel
-def _observe_piles(table: Record, raw: Record) -> None:
-    written = 0
-    for pile in range(NUM_PILES):
-        size = size_of(table.pile_sizes, pile)
-        raw.pile_sizes[pile] = _SMALL_CODES[size]
-        # A loop of each pile's own length keeps the processor guessing. Copying a fixed number
-        # is faster: the lower cards, and the next pile, overwrite the excess.
-        for height in range(USUAL_HEIGHT - 1, -1, -1):
-            raw.pile_cards[min(written + height, PILE_CARDS - 1)] = _pile_code(table, height, pile)
-        if size > USUAL_HEIGHT:
-            for height in range(USUAL_HEIGHT, size):
-                raw.pile_cards[written + height] = _pile_code(table, height, pile)
-        written += size
-        if written == PILE_CARDS:
-            return
-    for excess in range(USUAL_HEIGHT):
-        raw.pile_cards[min(written + excess, PILE_CARDS - 1)] = 0
-
-
-@kernel
-def _pile_code(table: Record, height: int, pile: int) -> float:
-    return _CARD_CODES[table.piles[height, pile] & 63]  # type: ignore[no-any-return]
-
-
 @inlined
-def _observe_sowings(table: Record, me: int, raw: Record) -> None:
-    for age in range(SOWINGS_KEPT):
-        raw.sowers[age] = _seat_code(table, me, table.sowers[age])
-        raw.sown_piles[age] = _SMALL_CODES[table.sown_piles[age] + 1 & 15]
+def _observe_piles(table: Record, raw: Record) -> None:
+    """Copies eight cards of each pile, whatever its size: the next pile overwrites the excess.
 
-
-@kernel
-def _seat_code(table: Record, me: int, seat: int) -> float:
-    return float(_SMALL_CODES[(seats_from(table, me, seat) + 1) * (seat != NOBODY) & 15])
+    The last excess is wiped, and may reach into the next blocks, so they must be filled later.
+    """
+    sizes, written = table.pile_sizes, 0
+    for pile in range(NUM_PILES):
+        size = size_of(sizes, pile)
+        raw.pile_sizes[pile] = _SMALL_CODES[size]
+        encode_eight(table.piles[pile], 0, raw.pile_cards, written, CARD)
+        if size > LANES:
+            for height in range(LANES, size, LANES):
+                encode_eight(table.piles[pile], height, raw.pile_cards, written + height, CARD)
+        written += size
+    encode_eight(_NO_CARDS, 0, raw.pile_cards, written, CARD)

@@ -17,7 +17,7 @@ _FLUSH_DRAW = np.array([0.0, 0.0, 0.1, 0.7, 3.5, 0.0])
 _STRAIGHT_DRAW = np.array([0.0, 0.0, 0.05, 0.3, 2.0, 0.0])
 
 
-@kernel
+@inlined
 def promise(cards: int) -> float:
     """The `strength` of the cards, plus their draws if the hand is unfinished."""
     made = strength(value_in_place(cards, 0))

@@ -1,7 +1,7 @@
 """The way back from a raw observation to a table, for features and for search."""
 
 from pokerzoo.envs.bits import bit, count_bits
-from pokerzoo.envs.cow_poke.observation import ME, USUAL_HEIGHT
+from pokerzoo.envs.cow_poke.observation import ME
 from pokerzoo.envs.cow_poke.sowing import cards_on
 from pokerzoo.envs.cow_poke.state import (
     HOLE_CARDS,
@@ -10,7 +10,9 @@ from pokerzoo.envs.cow_poke.state import (
     UP_CARDS,
 )
 from pokerzoo.envs.jit import Record, kernel
+from pokerzoo.envs.lanes import LANES, decode_eight
 from pokerzoo.envs.layout import (
+    CARD,
     CHIP,
     COUNT,
     SMALL,
@@ -96,11 +98,9 @@ def _recall_piles(raw: Record, table: Record) -> int:
     for pile in range(NUM_PILES):
         size = number_from(raw.pile_sizes[pile], SMALL)
         table.pile_sizes += cards_on(pile, size)
-        for height in range(USUAL_HEIGHT):  # what lies above a pile's top is never read
-            code = raw.pile_cards[min(read + height, PILE_CARDS - 1)]
-            table.piles[height, pile] = card_from_code(code)
-        for height in range(USUAL_HEIGHT, size):
-            table.piles[height, pile] = card_from_code(raw.pile_cards[read + height])
+        decode_eight(table.piles[pile], 0, raw.pile_cards, read, CARD)  # the excess is never read
+        for height in range(LANES, size, LANES):
+            decode_eight(table.piles[pile], height, raw.pile_cards, read + height, CARD)
         read += size
     for index in range(PILE_CARDS):
         cards |= known_card(raw.pile_cards[index])

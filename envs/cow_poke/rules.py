@@ -12,7 +12,7 @@ from pokerzoo.envs.cow_poke.sowing import (
     sow,
 )
 from pokerzoo.envs.cow_poke.state import HOLE_CARDS, NUM_PILES, PILE_CARDS, SOWINGS_KEPT, UP_CARDS
-from pokerzoo.envs.jit import Array, Record, kernel
+from pokerzoo.envs.jit import Array, Record, inlined, kernel
 from pokerzoo.envs.layout import EMPTY, set_at
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
@@ -38,7 +38,7 @@ def deal(table: Record) -> None:
     _continue_betting(table, table.dealer)
 
 
-@kernel
+@inlined
 def play(table: Record, action: int) -> None:
     if table.sowing:
         _take_sowing_turn(table, action)
@@ -116,12 +116,12 @@ def _lay_piles(table: Record) -> None:
     for height in range(PILE_CARDS // NUM_PILES):
         for pile in range(NUM_PILES):
             place = first_place + height * NUM_PILES + pile
-            table.piles[height, pile] = table.deck[place]
+            table.piles[pile, height] = table.deck[place]
             table.pile_sizes += cards_on(pile, 1)
             show(table, place)
 
 
-@kernel
+@inlined
 def _pass_sowing_turn(table: Record, seat: int) -> None:
     if on_the_clock(table):
         table.player = draw_seat(table, sowers_at(table))
@@ -131,7 +131,7 @@ def _pass_sowing_turn(table: Record, seat: int) -> None:
         table.legal = filled_piles(table.pile_sizes)
 
 
-@kernel
+@inlined
 def _take_sowing_turn(table: Record, pile: int) -> None:
     seat, sizes = table.player, table.pile_sizes
     _remember(table.sowers, seat)

@@ -45,7 +45,7 @@ def sowing_of(table: Record, pile: int) -> Sowing:
 
 def pile_cards(table: Record, pile: int) -> list[int]:
     """The bottom card first."""
-    return [int(card) for card in table.piles[: size_of(table.pile_sizes, pile), pile]]
+    return [int(card) for card in table.piles[pile, : size_of(table.pile_sizes, pile)]]
 
 
 def hole_places(table: Record, seat: int) -> list[int]:

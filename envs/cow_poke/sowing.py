@@ -74,7 +74,7 @@ def sizes_left(sizes: int, pile: int) -> int:
 @kernel
 def _card_dropped(table: Record, sizes: int, pile: int, dropped: int) -> int:
     height = size_of(sizes, pile) - 1 - dropped if table.sow_from_top else dropped
-    return int(table.piles[height, pile])
+    return int(table.piles[pile, height])
 
 
 @kernel
@@ -82,7 +82,7 @@ def captured_cards(table: Record, sizes: int, pile: int) -> tuple[int, int]:
     """What a capturing sowing takes: the card that lay there, and the last one dropped."""
     landing, last = landing_pile(sizes, pile), size_of(sizes, pile) - 1
     if size_of(sizes, landing) == 1:
-        waiting = int(table.piles[0, landing])
+        waiting = int(table.piles[landing, 0])
     else:
         waiting = _card_dropped(table, sizes, pile, last - _OTHER_PILES)  # a lap earlier
     return waiting, _card_dropped(table, sizes, pile, last)
@@ -94,7 +94,7 @@ def sow(table: Record, sizes: int, pile: int) -> int:
     for dropped in range(size_of(sizes, pile)):
         target = _LANDING[pile, dropped + 1]
         height = size_of(sizes + _CHANGE[pile, dropped], target)
-        table.piles[height, target] = _card_dropped(table, sizes, pile, dropped)
+        table.piles[target, height] = _card_dropped(table, sizes, pile, dropped)
     return sizes_left(sizes, pile)
 
 

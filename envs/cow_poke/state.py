@@ -16,6 +16,7 @@ HOLE_CARDS = 2
 UP_CARDS = 4
 MAX_ROUNDS = 1 + 2 * MAX_PLAYERS  # one before the piles, and one after each capture
 SOWINGS_KEPT = 8
+_PILE_ROOM = 32  # piles are read eight cards at a time
 
 FOLD, CALL, RAISE, HALF_POT, POT, ALL_IN = range(NUM_PILES, NUM_PILES + 6)
 LIMITS = ("fixed", "pot", "no_limit")
@@ -52,8 +53,7 @@ TABLE = record_dtype(
         ("sown_piles", np.int8, (SOWINGS_KEPT,)),
         ("last_raiser", np.int8, (MAX_ROUNDS,)),
         ("pile_sizes", np.int64),  # packed: see sowing.py
-        # Both start with the part that is in use most, so that a step touches little memory.
-        ("piles", np.int8, (PILE_CARDS, NUM_PILES)),  # by height, then pile
+        ("piles", np.int8, (NUM_PILES, _PILE_ROOM)),  # bottom card first
         ("wagers", np.int32, (MAX_ROUNDS, MAX_PLAYERS)),
     ]
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pokerzoo.envs.bits import bit, count_bits, highest_bit
-from pokerzoo.envs.jit import Array, kernel
+from pokerzoo.envs.jit import Array, inlined, kernel
 from pokerzoo.envs.poker.cards import ACE, ALL_RANKS
 from pokerzoo.envs.poker.ranking import (
     STRAIGHTS,
@@ -37,7 +37,7 @@ def straight_wants(ranks: int) -> int:
     return int(_STRAIGHT_WANTS[ranks])
 
 
-@kernel
+@inlined
 def leading_ranks(value: int) -> tuple[int, int]:
     """The two ranks that count most in a hand's value; -1 where there is none."""
     main, kickers = main_ranks_of(value), kickers_of(value)

@@ -63,6 +63,12 @@ def _best(ranks: int, count: int) -> int:
 
 
 @kernel
+def _trimmed(ranks: int, count: int) -> int:
+    """`_best`, where one rank at most is left over, as among six cards. It needs no branch."""
+    return ranks & (ranks - int(count_bits(ranks) > count))
+
+
+@kernel
 def _top(ranks: int) -> int:
     return bit(highest_bit(ranks) + 1) >> 1
 
@@ -106,14 +112,14 @@ def _matched_value(cards: int, wilds: int) -> int:
             return _pack(FOUR_OF_A_KIND, fours, _top(ranks & ~fours))
         if pairs & ~trips:
             return _pack(FULL_HOUSE, trips, _top(pairs & ~trips))
-        return _pack(THREE_OF_A_KIND, trips, _best(ranks & ~trips, 2))
+        return _pack(THREE_OF_A_KIND, trips, _trimmed(ranks & ~trips, 2))
     if wilds:
         pairs = _top(ranks_held(cards, 2 - wilds))
         ranks = ranks if cards or pairs else bit(ACE)  # a wild card on its own
     # Two pair, a pair and high card differ only in a count, which spares the processor a guess.
-    pairs = _best(pairs, 2)
+    pairs = _trimmed(pairs, 2)
     category = count_bits(pairs)
-    return _pack(category, pairs, _best(ranks & ~pairs, 5 - 2 * category))
+    return _pack(category, pairs, _trimmed(ranks & ~pairs, 5 - 2 * category))
 
 
 @inlined

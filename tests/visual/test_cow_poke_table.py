@@ -21,7 +21,7 @@ def with_one_big_pile(size, **options):
     while not position.table.sowing:
         position.step(CALL)
     table = position.table
-    table.piles[:size, 3] = [card for pile in piles_of(table) for card in pile][:size]
+    table.piles[3, :size] = [card for pile in piles_of(table) for card in pile][:size]
     table.pile_sizes, table.legal = cards_on(3, size), 1 << 3
     return position
 
