@@ -80,6 +80,17 @@ def card_block(name: str, shape: tuple[int, ...], meaning: str) -> Block:
     return Block(name, shape, meaning, high=FACE_DOWN + 1, unit=CARD)
 
 
+SlotFeature = tuple[str, int]  # a block, and a row of it
+
+
+@dataclass(frozen=True)
+class Afterstates:
+    """For a game whose every move changes one slot: how the features tell before from after."""
+
+    playable: SlotFeature  # not 0 where a move is legal
+    pairs: tuple[tuple[SlotFeature, SlotFeature | None], ...]  # before and after; None is 0
+
+
 @dataclass(frozen=True)
 class Layout:
     """The raw blocks, then the features of each slot, then the features of the whole table.
@@ -91,6 +102,7 @@ class Layout:
     raw: tuple[Block, ...]
     slot_features: tuple[Block, ...]
     table_features: tuple[Block, ...]
+    afterstates: Afterstates | None = None
 
     def blocks(self, features: bool = True) -> tuple[Block, ...]:
         return self.raw + self.slot_features + self.table_features if features else self.raw
@@ -106,6 +118,14 @@ class Layout:
     @cached_property
     def num_slots(self) -> int:
         return self.slot_features[0].shape[-1]
+
+    @cached_property
+    def features_a_slot(self) -> int:
+        return sum(block.size for block in self.slot_features) // self.num_slots
+
+    def slot_feature_number(self, feature: SlotFeature) -> int:
+        name, row = feature
+        return (self.offsets[name].start - self.raw_size) // self.num_slots + row
 
     @cached_property
     def table_features_start(self) -> int:

@@ -18,9 +18,9 @@ from pydantic import (
 
 from pokerzoo import configs
 from pokerzoo.envs import GameSpec, game_spec
-from pokerzoo.envs.checks import shown, unknown_name, whole_number
+from pokerzoo.envs.checks import one_of, shown, unknown_name, whole_number
 from pokerzoo.envs.registry import find_game
-from pokerzoo.training.agents.network import MAX_WIDTH
+from pokerzoo.training.agents.network import ARCHITECTURES, MAX_WIDTH
 from pokerzoo.training.files import PathLike, check_format, check_size, open_text
 from pokerzoo.training.settings import parse_settings
 
@@ -60,6 +60,7 @@ class TrainConfig(BaseModel):
     opponents: dict[str, Number] = {SELF: 1.0}
     pool_size: Annotated[int, _count(1, 256)] = 12
 
+    architecture: str = "slots"
     slot_width: Annotated[int, _count(1, MAX_WIDTH)] = 48
     table_width: Annotated[int, _count(1, MAX_WIDTH)] = 64
 
@@ -90,6 +91,11 @@ class TrainConfig(BaseModel):
     def _pin_version(cls, game: str) -> str:
         return find_game(game).id
 
+    @field_validator("architecture")
+    @classmethod
+    def _know_architecture(cls, name: str) -> str:
+        return one_of("architecture", name, ARCHITECTURES)
+
     @model_validator(mode="after")
     def _check_together(self) -> Self:
         if not all(spec.features for spec in self.specs()):
@@ -107,6 +113,10 @@ class TrainConfig(BaseModel):
     @property
     def rollout_size(self) -> int:
         return self.num_envs * self.rollout_steps
+
+    @property
+    def design(self) -> dict[str, Any]:
+        return self.model_dump(include={"architecture", "slot_width", "table_width"})
 
     def specs(self) -> list[GameSpec]:
         return [game_spec(self.game, **{**self.options, **table}) for table in self.tables]

@@ -64,9 +64,9 @@ def train(
 
 def starting_point(config: TrainConfig) -> Checkpoint:
     checkpoint = checkpoint_named(config.init, config.specs()[0])
-    for name, width in checkpoint.network.widths.items():
-        if getattr(config, name) != width:
-            raise ValueError(f"{config.init} has {name} = {width}: add --set {name}={width}")
+    for name, value in checkpoint.network.design.items():
+        if config.design[name] != value:
+            raise ValueError(f"{config.init} has {name} = {value}: add --set {name}={value}")
     return checkpoint
 
 

@@ -36,8 +36,8 @@ def train(
     changes = [*(settings or []), *(f"options.{option}" for option in options or [])]
     recipe = load_config(config, changes)
     if init is not None:
-        widths = checkpoint_named(init, recipe.specs()[0]).network.widths
-        recipe = recipe.replace(init=init, **widths)
+        design = checkpoint_named(init, recipe.specs()[0]).network.design
+        recipe = recipe.replace(init=init, **design)
     plan = {out: recipe}
     if seeds is not None:
         numbers = range(recipe.seed, recipe.seed + whole_number("--seeds", seeds, 1, 1000))

@@ -13,7 +13,9 @@ GAME = Game(
     options=state.IsraeliPokerOptions,
     table_dtype=state.TABLE,
     scratch_dtype=features.SCRATCH,
-    layout=Layout(observation.RAW, features.SLOT_FEATURES, features.TABLE_FEATURES),
+    layout=Layout(
+        observation.RAW, features.SLOT_FEATURES, features.TABLE_FEATURES, features.AFTERSTATES
+    ),
     deal=rules.deal,
     play=rules.play,
     observe=observation.observe,

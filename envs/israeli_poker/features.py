@@ -11,7 +11,15 @@ from pokerzoo.envs.israeli_poker.observation import (
 )
 from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS, NUM_ROWS
 from pokerzoo.envs.jit import Record, kernel, record_dtype
-from pokerzoo.envs.layout import FACE_DOWN, SMALL, Block, card_from_code, known_card, number_from
+from pokerzoo.envs.layout import (
+    FACE_DOWN,
+    SMALL,
+    Afterstates,
+    Block,
+    card_from_code,
+    known_card,
+    number_from,
+)
 from pokerzoo.envs.poker.cards import (
     ALL_CARDS,
     cards_of_ranks,
@@ -64,6 +72,18 @@ TABLE_FEATURES = (
     Block("moves_second", (), "1 if I am the dealer"),
     Block("unseen_wilds", (), "share of unseen cards that are wild, times 4", high=4),
     Block("card_is_wild", (), "1 if my drawn card is wild"),
+)
+_OF_HANDS = [block.name for block in SLOT_FEATURES if block.shape == _HANDS]
+_OF_MATCHES = [block.name for block in SLOT_FEATURES if block.shape == _MATCHES]
+AFTERSTATES = Afterstates(
+    playable=("open", 0),
+    pairs=(
+        *(((name, MINE), (name, WITH_CARD)) for name in _OF_HANDS + _OF_MATCHES),
+        *(((name, THEIRS), (name, THEIRS)) for name in _OF_HANDS if name != "high_outs"),
+        (("high_outs", THEIRS), ("threats", 0)),
+        (("face_down", 0), ("face_down", 0)),
+        (("open", 0), None),
+    ),
 )
 
 

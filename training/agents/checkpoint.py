@@ -11,8 +11,7 @@ import safetensors.torch
 import torch
 
 from pokerzoo.envs import GameSpec, game_spec
-from pokerzoo.envs.checks import whole_number
-from pokerzoo.training.agents.network import MAX_WIDTH, SlotNetwork
+from pokerzoo.training.agents.network import Network, make_network
 from pokerzoo.training.files import check_format, check_size, write_atomically
 from pokerzoo.training.runs import BEST, LATEST
 
@@ -23,7 +22,7 @@ _KEY = "pokerzoo"
 
 @dataclass(frozen=True)
 class Checkpoint:
-    network: SlotNetwork
+    network: Network
     tables: list[GameSpec]  # the options that it was trained under
     reward_scale: float  # the network's value is the reward times this
     steps: int
@@ -36,7 +35,7 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         "format": FORMAT,
         "game": checkpoint.tables[0].game.id,
         "tables": [spec.option_values() for spec in checkpoint.tables],
-        "network": checkpoint.network.widths,
+        "network": checkpoint.network.design,
         "reward_scale": checkpoint.reward_scale,
         "steps": checkpoint.steps,
         "config": checkpoint.config,
@@ -52,12 +51,8 @@ def load_checkpoint(path: Path, spec: GameSpec | None = None) -> Checkpoint:
         if spec is not None and description["game"] != spec.game.id:
             raise ValueError(f"it was trained for {description['game']}, not {spec.game.id}")
         tables = [game_spec(description["game"], **options) for options in description["tables"]]
-        widths = {
-            name: whole_number(name, description["network"][name], 1, MAX_WIDTH)
-            for name in ("slot_width", "table_width")
-        }
         with torch.random.fork_rng(devices=[]):  # loading leaves the user's generator alone
-            network = SlotNetwork(tables[0], **widths)
+            network = make_network(tables[0], **description["network"])
         load_weights(network, tensors)
         scale, steps = float(description["reward_scale"]), int(description["steps"])
         if not 0 < scale < math.inf:
@@ -78,7 +73,7 @@ def checkpoint_file(path: Path) -> Path:
     raise ValueError(f"{path}: this folder holds no {BEST}, so it is no run folder")
 
 
-def load_weights(network: SlotNetwork, tensors: dict[str, torch.Tensor]) -> None:
+def load_weights(network: Network, tensors: dict[str, torch.Tensor]) -> None:
     wanted = network.state_dict()
     for name in sorted(wanted.keys() | tensors.keys()):
         if name not in wanted or name not in tensors or wanted[name].shape != tensors[name].shape:

@@ -13,7 +13,7 @@ from pokerzoo.envs import GameSpec
 from pokerzoo.envs.jit import Array
 from pokerzoo.training.agents.base import Agent, Turns
 from pokerzoo.training.agents.checkpoint import Checkpoint, load_checkpoint
-from pokerzoo.training.agents.network import SlotNetwork
+from pokerzoo.training.agents.network import Network
 
 _ROWS_A_PASS = 1024  # the layers' outputs then stay in the processor's cache
 
@@ -22,7 +22,7 @@ class NeuralAgent(Agent):
     reads_features = True
 
     def __init__(
-        self, network: SlotNetwork, spec: GameSpec, seed: int | None = 0, reward_scale: float = 1
+        self, network: Network, spec: GameSpec, seed: int | None = 0, reward_scale: float = 1
     ):
         super().__init__(spec, seed)
         self.network = network

@@ -14,10 +14,11 @@ from torch import Tensor
 from pokerzoo.envs.checks import shown
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.checkpoint import Checkpoint, load_weights
-from pokerzoo.training.agents.network import SlotNetwork
+from pokerzoo.training.agents.network import Network, make_network
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
 from pokerzoo.training.config import PAST, SELF, TrainConfig
+from pokerzoo.training.selfplay.buffer import LeanBuffer
 from pokerzoo.training.selfplay.policy import SlotPolicy
 from pokerzoo.training.selfplay.pool import Pool
 from pokerzoo.training.selfplay.vec_env import SeatVecEnv
@@ -30,8 +31,7 @@ class Learner:
     def __init__(self, config: TrainConfig):
         self.config = config
         self.spec = spec = config.specs()[0]
-        widths = {"slot_width": config.slot_width, "table_width": config.table_width}
-        myself = NeuralAgent(SlotNetwork(spec, **widths), spec)
+        myself = NeuralAgent(make_network(spec, **config.design), spec)
         self.pool = Pool(myself.network, spec)
         own: dict[str, Agent] = {SELF: myself, PAST: self.pool.agent}
         self.opponents = [name for name, share in config.opponents.items() if share]
@@ -55,7 +55,8 @@ class Learner:
             clip_range=config.clip_range,
             vf_coef=config.value_weight,
             max_grad_norm=config.max_grad_norm,
-            policy_kwargs={"spec": spec, **widths},
+            rollout_buffer_class=LeanBuffer,
+            policy_kwargs={"spec": spec, **config.design},
             seed=self._seed_at(0),
             device=_checked_device(config.device),
         )
@@ -67,7 +68,7 @@ class Learner:
         self._stint: list[float] = []
 
     _learning_rate = 0.0
-    network: SlotNetwork
+    network: Network
 
     @property
     def steps(self) -> int:

@@ -9,24 +9,30 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.training.agents.network import SlotNetwork
+from pokerzoo.training.agents.network import make_network
 
 
 class SlotPolicy(MaskableActorCriticPolicy):
-    """Give it `policy_kwargs={"spec": env.game_spec}`, and the widths if you like.
+    """Give it `policy_kwargs={"spec": env.game_spec}`, and the network's design if you like.
 
     It works on log-probabilities directly: building a torch distribution for each minibatch costs
     about as much as this small network does.
     """
 
     def __init__(
-        self, *args: Any, spec: GameSpec, slot_width: int = 48, table_width: int = 64, **kwargs: Any
+        self,
+        *args: Any,
+        spec: GameSpec,
+        slot_width: int = 48,
+        table_width: int = 64,
+        architecture: str = "slots",
+        **kwargs: Any,
     ):
-        self._shape = spec, slot_width, table_width
+        self._design = spec, slot_width, table_width, architecture
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.network = SlotNetwork(*self._shape)
+        self.network = make_network(*self._design)
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def forward(

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.training.agents.network import SlotNetwork
+from pokerzoo.training.agents.network import Network
 from pokerzoo.training.agents.neural import NeuralAgent
 
 _MEMORY = 0.5  # the weight of a snapshot's old score against its latest stint
@@ -15,13 +15,13 @@ _MEMORY = 0.5  # the weight of a snapshot's old score against its latest stint
 class Pool:
     """Snapshots of the learner. One at a time plays as `agent`, which keeps its batches large."""
 
-    def __init__(self, network: SlotNetwork, spec: GameSpec):
+    def __init__(self, network: Network, spec: GameSpec):
         self.agent = NeuralAgent(copy.deepcopy(network), spec)
         self.snapshots: list[dict[str, Tensor]] = []
         self.scores: list[float] = []  # the learner's mean return against each
         self._playing: int | None = None
 
-    def add(self, network: SlotNetwork) -> None:
+    def add(self, network: Network) -> None:
         self.snapshots.append(copy.deepcopy(network.state_dict()))
         self.scores.append(0.0)
 
