@@ -28,6 +28,7 @@ FORMAT = 1
 SELF, PAST = "self", "past"
 MAX_CONFIG_BYTES = 2**20
 MAX_ROLLOUT = 2**22
+MAX_SEEDS = 1_000
 
 
 def _count(low: int, high: int) -> BeforeValidator:
@@ -127,6 +128,11 @@ class TrainConfig(BaseModel):
 
     def replace(self, **changes: Any) -> "TrainConfig":
         return config_from({**self.model_dump(), **changes}, "config")
+
+    def group(self, seeds: int) -> dict[str, "TrainConfig"]:
+        """That many runs, with seeds counting up from this one's, by the name of their folder."""
+        numbers = range(self.seed, self.seed + whole_number("--seeds", seeds, 1, MAX_SEEDS))
+        return {f"seed_{seed}": self.replace(seed=seed) for seed in numbers}
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump())

@@ -28,7 +28,6 @@ from pokerzoo.training.files import PathLike, open_text
 from pokerzoo.training.selfplay.run_folder import RunFolder
 from pokerzoo.training.train import train
 
-MAX_SEEDS = 1_000
 RETRIES = 3
 Plan = Mapping[str, TrainConfig]  # by the run's folder within the sweep's
 
@@ -37,7 +36,7 @@ _TUNE_SETTINGS = {"TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1", "TUNE_DISABLE_SIGIN
 
 def plan_sweep(sources: Iterable[PathLike], seeds: int, settings: Iterable[str] = ()) -> Plan:
     """Each config with `seeds` seeds, counting up from its own, as `NAME/seed_N`."""
-    seeds, settings = whole_number("--seeds", seeds, 1, MAX_SEEDS), list(settings)
+    settings = list(settings)
     configs: dict[str, TrainConfig] = {}
     for source in sources:
         config, name = load_config(source, settings), Path(source).stem
@@ -45,9 +44,9 @@ def plan_sweep(sources: Iterable[PathLike], seeds: int, settings: Iterable[str] 
             raise ValueError(f"two configs are named {name}, and would share a folder: rename one")
         configs[name] = config
     return {
-        f"{name}/seed_{seed}": config.replace(seed=seed)
+        f"{name}/{folder}": run
         for name, config in configs.items()
-        for seed in range(config.seed, config.seed + seeds)
+        for folder, run in config.group(seeds).items()
     }
 
 

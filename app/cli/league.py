@@ -54,18 +54,7 @@ def _show(result: "League") -> None:
         f"{number} {each.agent}" + (f" ({len(each.ids)} runs)" if len(each.ids) > 1 else "")
         for number, each in zip(numbers, standings, strict=True)
     ]
-    matrix = [
-        [
-            name,
-            *(
-                f"{m:+.2f} ({h:.2f})" if i != j else ""
-                for j, (m, h) in enumerate(
-                    zip(result.matrix[i], result.half_widths[i], strict=True)
-                )
-            ),
-        ]
-        for i, name in enumerate(names)
-    ]
+    matrix = [[name, *_margins(result, row)] for row, name in enumerate(names)]
     show_table(
         f"{game.title}: {result.deals:,} deals a pair, seed {result.seed}. "
         f"Row against column, in {game.unit} a hand (half of the 95% interval):",
@@ -79,3 +68,10 @@ def _show(result: "League") -> None:
     show_table(
         "Ratings:", ["agent", "rating", "95% interval", "Nash average", "Nash weight"], ratings
     )
+
+
+def _margins(result: "League", row: int) -> list[str]:
+    pairs = zip(result.matrix[row], result.half_widths[row], strict=True)
+    cells = [f"{mean:+.2f} ({half_width:.2f})" for mean, half_width in pairs]
+    cells[row] = ""
+    return cells

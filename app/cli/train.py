@@ -24,7 +24,6 @@ def train(
     seeds: Annotated[int | None, count_option("Train a group of runs, in RUN/seed_0, …")] = None,
 ) -> None:
     """Train an agent by self-play."""
-    from pokerzoo.envs.checks import whole_number
     from pokerzoo.envs.extras import require
 
     require("train", "pokerzoo train")
@@ -40,8 +39,7 @@ def train(
         recipe = recipe.replace(init=init, **design)
     plan = {out: recipe}
     if seeds is not None:
-        numbers = range(recipe.seed, recipe.seed + whole_number("--seeds", seeds, 1, 1000))
-        plan = {out / f"seed_{seed}": recipe.replace(seed=seed) for seed in numbers}
+        plan = {out / name: each for name, each in recipe.group(seeds).items()}
     for folder, each in plan.items():
         RunFolder(folder.expanduser()).check(each, resume)
     for folder, each in plan.items():

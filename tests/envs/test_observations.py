@@ -10,6 +10,7 @@ from reference_games.cow_poke import CALL, FOLD, POT, RAISE
 from reference_games.ranking import PACK
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
+from pokerzoo.envs.cow_poke.sowing import cards_on
 
 # Trained networks and published results rest on these. A change calls for a new version of the
 # game, not for new hashes.
@@ -154,3 +155,29 @@ def test_israeli_poker_is_seen_from_the_observers_seat():
         "sweep_multiplier": 3,
     }
     assert values(israeli_poker_v0.decode(position.observe(1)["observation"]), expected) == expected
+
+
+@pytest.mark.parametrize(
+    "sizes", [(30,), (0, 9, 21), (8, 8, 8, 6), (1, 17, 0, 2), (0,) * 9 + (24,)]
+)
+def test_tall_piles_are_observed_and_recalled_whole_and_spill_into_no_other_block(sizes):
+    position = cow_poke_v0.position(seed=0)
+    position.step(CALL)
+    position.step(CALL)
+    usual, table = position.observe(0)["observation"], position.table
+    cards = table.piles[:, :3].flatten()[: sum(sizes)]
+    piles = np.split(cards, np.cumsum(sizes)[:-1])
+    table.piles[:], table.pile_sizes = 51, sum(map(cards_on, range(10), sizes))
+    for number, pile in enumerate(piles):
+        table.piles[number, : len(pile)] = pile
+
+    observation, offsets = position.observe(0)["observation"], cow_poke_v0.GAME.layout.offsets
+    blocks, later = (
+        cow_poke_v0.decode(observation),
+        slice(offsets["stacks"].start, offsets["wagers"].stop),
+    )
+    assert blocks["pile_cards"].tolist() == [*(cards + 1), *[0] * (30 - len(cards))]
+    assert np.array_equal(observation[later], usual[later])
+    scratch = np.zeros(1, cow_poke_v0.GAME.scratch_dtype)
+    cow_poke_v0.GAME.loops.add_features(observation[None], scratch)
+    assert all(np.array_equal(scratch["piles"][0, n, : len(p)], p) for n, p in enumerate(piles))

@@ -41,6 +41,8 @@ def test_another_game_is_refused_and_other_options_get_a_warning(tiny_run):
         (lambda w, d: w["slot_in.weight"].fill_(np.nan), "NaN"),
         (lambda w, d: w.pop("slot_in.weight"), "do not fit"),
         (lambda w, d: d["network"].update(slot_width=10**9), "slot_width must be"),
+        (lambda w, d: d["network"].update(architecture="towers"), "unknown architecture"),
+        (lambda w, d: d["network"].update(depth=3), "damaged"),
         (lambda w, d: d.update(game="cow_poke_v1"), "trained for cow_poke_v1"),
         (lambda w, d: d.update(format=FORMAT + 1), "upgrade"),
         (lambda w, d: d.update(tables=[]), "damaged"),

@@ -43,6 +43,7 @@ def test_settings_reach_keys_options_and_opponents():
         ("learning_rate=fast", "learning_rate: .*'fast'"),
         ("options.limt=pot", "did you mean 'limit'"),
         ("slot_width=1e9", "slot_width: .* to 1,024"),
+        ("architecture=afterstate", "did you mean 'afterstates'"),
         ("opponents={self=0}", "at least one share"),
         ("rollout_steps=16000", "at most 4,194,304"),
         ("format=2", "upgrade"),

@@ -31,11 +31,12 @@ def test_a_config_means_what_it_meant_defaults_included(folder):
 
 
 @each_format
-@pytest.mark.parametrize("game", ["cow_poke", "israeli_poker"])
-def test_a_checkpoint_values_recorded_positions_as_it_did(folder, game):
+@pytest.mark.parametrize("name", ["cow_poke", "israeli_poker", "israeli_poker-afterstates"])
+def test_a_checkpoint_values_recorded_positions_as_it_did(folder, name):
+    game = name.partition("-")[0]
     moves = load_arrays(folder / f"{game}.jsonl")
-    agent = load_agent(folder / f"{game}.safetensors", game_spec(f"{game}_v0"))
-    wanted = expected(folder)[game]
+    agent = load_agent(folder / f"{name}.safetensors", game_spec(f"{game}_v0"))
+    wanted = expected(folder)[name]
     assert moves["action"].tolist() == wanted["actions"]
     assert agent.value(moves)[::10] == pytest.approx(wanted["values"], abs=1e-4)
     assert agent.action_probs(moves)[::10].max(axis=1) == pytest.approx(

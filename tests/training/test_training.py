@@ -12,6 +12,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from training_help import TINY, tiny_config
 
 from pokerzoo.training.agents.checkpoint import load_checkpoint
+from pokerzoo.training.agents.network import ARCHITECTURES
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.config import load_config
 from pokerzoo.training.exploit import exploit
@@ -28,9 +29,10 @@ def weights(path):
     return torch.nn.utils.parameters_to_vector(load_checkpoint(path).network.parameters())
 
 
-def test_a_short_run_learns_to_beat_random(tmp_path):
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_a_short_run_learns_to_beat_random(tmp_path, architecture):
     settings = [*SHORT, "total_steps=60000", "panel=random", "panel_deals=10"]
-    train(load_config("israeli_poker", settings), tmp_path)
+    train(load_config("israeli_poker", settings).replace(architecture=architecture), tmp_path)
     assert evaluate("israeli_poker", [tmp_path, "random"], deals=300).results[0].ci95[0] > 2
 
 
@@ -139,10 +141,17 @@ def test_a_run_is_never_overwritten_by_accident(tiny_run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "setting", ["panel=gredy", "opponents.gredy=1", "device=abacus", "init=pretrained"]
+    "setting",
+    [
+        "panel=gredy",
+        "opponents.gredy=1",
+        "device=abacus",
+        "init=pretrained",
+        "architecture=afterstates",
+    ],
 )
 def test_a_bad_config_is_refused_before_anything_is_written(tmp_path, setting):
-    with pytest.raises(ValueError, match=r"gredy|abacus|slot_width"):
+    with pytest.raises(ValueError, match=r"gredy|abacus|slot_width|no features for"):
         train(load_config("cow_poke", [*TINY, setting]), tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
