@@ -125,7 +125,7 @@ class Layout:
 
     def slot_feature_number(self, feature: SlotFeature) -> int:
         name, row = feature
-        return (self.offsets[name].start - self.raw_size) // self.num_slots + row
+        return int(self.offsets[name].start - self.raw_size) // self.num_slots + row
 
     @cached_property
     def table_features_start(self) -> int:

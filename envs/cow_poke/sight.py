@@ -38,7 +38,7 @@ def sowing_of(table: Record, pile: int) -> Sowing:
     drops, growing = [], sizes
     for count in range(1, size_of(sizes, pile) + 1):
         target = landing_pile(cards_on(pile, count), pile)
-        drops.append((int(sown.piles[size_of(growing, target), target]), target))
+        drops.append((int(sown.piles[target, size_of(growing, target)]), target))
         growing += cards_on(target, 1)
     return Sowing(drops, captured_cards(table, sizes, pile) if captures(sizes, pile) else ())
 
