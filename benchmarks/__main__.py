@@ -36,7 +36,8 @@ def aec() -> Iterator[str]:
 
 
 def batch() -> Iterator[str]:
-    ways = {"raw": {"features": False}, "features": {}, "features, 2 threads": {"num_threads": 2}}
+    ways = {"raw": {"features": False}, "features": {}}
+    ways |= {f"{way}, 2 threads": {**settings, "num_threads": 2} for way, settings in ways.items()}
     batches = {
         f"{name}, {way}": engines.batch(game, **options, **settings)
         for way, settings in ways.items()

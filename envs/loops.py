@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 from pokerzoo.envs.bits import has_bit
 from pokerzoo.envs.chance import derive
 from pokerzoo.envs.jit import Array, entry, named
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from pokerzoo.envs.game import Game
 
 TO_MOVE = -3  # the observer who is whoever moves next
+# The compiler merges eight look-ups in one row into one.
+_BITS_OF_BYTE = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.int8)
 
 
 class Loops(NamedTuple):
@@ -103,7 +107,7 @@ def make_loops(game: "Game") -> Loops:
             observe_one(table, seat, places_seen(table, observer), raw)
             legal = table.legal if observer == table.player else 0
             for action in range(num_actions):
-                masks[i, action] = has_bit(legal, action)
+                masks[i, action] = _BITS_OF_BYTE[legal >> (action & ~7) & 255, action & 7]
 
     def add_features(out: Array, scratch: Array) -> None:
         for i in range(len(out)):

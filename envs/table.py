@@ -44,6 +44,12 @@ def _key_for(table: Record, purpose: int) -> int:
 
 
 @kernel
+def seats_at(table: Record) -> range:
+    """The mask changes nothing, but shows the compiler that the loop is too short to vectorise."""
+    return range(table.num_players & 7)
+
+
+@kernel
 def left_of(table: Record, seat: int) -> int:
     return int((seat + 1) * (seat + 1 < table.num_players))
 

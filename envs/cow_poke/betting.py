@@ -12,7 +12,7 @@ from pokerzoo.envs.cow_poke.state import (
     RAISE,
 )
 from pokerzoo.envs.jit import Record, kernel
-from pokerzoo.envs.table import MAX_PLAYERS, NOBODY, left_of
+from pokerzoo.envs.table import MAX_PLAYERS, NOBODY, left_of, seats_at
 
 
 @kernel
@@ -38,7 +38,7 @@ def pay(table: Record, seat: int, chips: int) -> int:
 @kernel
 def pot_size(table: Record) -> int:
     chips = 0
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         chips += int(table.committed[seat])
     return chips
 
@@ -51,7 +51,7 @@ def owed(table: Record, seat: int) -> int:
 @kernel
 def _rival_could_raise(table: Record, seat: int) -> bool:
     """Could another live player put in more than the current bet?"""
-    for rival in range(table.num_players):
+    for rival in seats_at(table):
         if rival != seat and has_bit(table.live, rival) and table.stack[rival] > owed(table, rival):
             return True
     return False
@@ -59,7 +59,7 @@ def _rival_could_raise(table: Record, seat: int) -> bool:
 
 @kernel
 def _rival_has_chips(table: Record, seat: int) -> bool:
-    for rival in range(table.num_players):
+    for rival in seats_at(table):
         if rival != seat and has_bit(table.live, rival) and table.stack[rival] > 0:
             return True
     return False
@@ -77,7 +77,7 @@ def _must_act(table: Record, seat: int) -> bool:
 @kernel
 def next_to_act(table: Record, seat: int) -> int:
     """The first player from `seat` on who must act, or NOBODY when the round is over."""
-    for _ in range(table.num_players):
+    for _ in seats_at(table):
         if _must_act(table, seat):
             return seat
         seat = left_of(table, seat)

@@ -34,7 +34,7 @@ from pokerzoo.envs.layout import (
     card_code,
     code_of,
 )
-from pokerzoo.envs.table import MAX_HANDS, MAX_PLAYERS, NOBODY, seats_from
+from pokerzoo.envs.table import MAX_HANDS, MAX_PLAYERS, NOBODY, seats_at, seats_from
 
 ME = 0
 
@@ -99,9 +99,9 @@ def observe(table: Record, me: int, seen: int, raw: Record) -> None:
             raw.sowers[age] = seat_codes[table.sowers[age] + 1]
     for past in range(table.round + 1):
         raw.last_raisers[past] = seat_codes[table.last_raiser[past] + 1]
-        for seat in range(table.num_players):
+        for seat in seats_at(table):
             raw.wagers[past, seats_from(table, me, seat)] = code_of(table.wagers[past, seat], CHIP)
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         _observe_seat(table, seat, seats_from(table, me, seat), seen, raw)
 
     raw.to_move = 0 if table.hand_over else seat_codes[table.player + 1]

@@ -2,7 +2,7 @@
 
 from pokerzoo.envs.bits import bit, count_bits, has_bit
 from pokerzoo.envs.jit import Record, kernel
-from pokerzoo.envs.table import left_of
+from pokerzoo.envs.table import left_of, seats_at
 
 
 @kernel
@@ -11,7 +11,7 @@ def pay_pots(table: Record) -> None:
 
     An uncalled bet needs no case of its own: it is a pot that only its owner can win.
     """
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         table.rewards[seat] = -table.committed[seat]
     floor, level = 0, next_level(table, 0)
     while level > floor:
@@ -23,7 +23,7 @@ def pay_pots(table: Record) -> None:
 def next_level(table: Record, floor: int) -> int:
     """The least total above `floor` that a live player has put in; `floor` if there is none."""
     level = floor
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         total = int(table.committed[seat])
         if has_bit(table.live, seat) and total > floor and (level == floor or total < level):
             level = total
@@ -33,7 +33,7 @@ def next_level(table: Record, floor: int) -> int:
 @kernel
 def chips_between(table: Record, floor: int, level: int) -> int:
     chips = 0
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         chips += max(0, min(int(table.committed[seat]), level) - floor)
     return chips
 
@@ -42,7 +42,7 @@ def chips_between(table: Record, floor: int, level: int) -> int:
 def winners_at(table: Record, level: int) -> int:
     """A bit for each best hand among the live players who put in `level` or more."""
     winners, best = 0, -1
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         if has_bit(table.live, seat) and table.committed[seat] >= level:
             if table.shown_values[seat] > best:
                 winners, best = 0, int(table.shown_values[seat])
@@ -56,7 +56,7 @@ def _split(table: Record, chips: int, winners: int) -> None:
     share = chips // count_bits(winners)
     odd_chips = chips - share * count_bits(winners)
     seat = table.dealer
-    for _ in range(table.num_players):
+    for _ in seats_at(table):
         seat = left_of(table, seat)
         if has_bit(winners, seat):
             prize = share + int(odd_chips > 0)

@@ -7,9 +7,10 @@ from pokerzoo.envs.cow_poke.rules import up_cards_of
 from pokerzoo.envs.cow_poke.sowing import captured_cards
 from pokerzoo.envs.cow_poke.state import HOLE_CARDS, UP_CARDS
 from pokerzoo.envs.jit import Record, inlined, kernel
-from pokerzoo.envs.poker.cards import ALL_CARDS, as_set, longest_suit, ranks_held
-from pokerzoo.envs.poker.outlook import straight_length, strength
-from pokerzoo.envs.poker.ranking import value_in_place
+from pokerzoo.envs.poker.cards import ALL_CARDS, as_set, most_suited, ranks_held
+from pokerzoo.envs.poker.outlook import plain_strength, straight_length, strength
+from pokerzoo.envs.poker.ranking import value_of
+from pokerzoo.envs.table import seats_at
 
 # What a draw of each length is worth, in categories. Players choose their cards, so a draw that
 # lacks one card usually gets it.
@@ -20,11 +21,15 @@ _STRAIGHT_DRAW = np.array([0.0, 0.0, 0.05, 0.3, 2.0, 0.0])
 @inlined
 def promise(cards: int) -> float:
     """The `strength` of the cards, plus their draws if the hand is unfinished."""
-    made = strength(value_in_place(cards, 0))
+    ranks, pairs = ranks_held(cards, 1), ranks_held(cards, 2)
+    suited, connected = most_suited(cards), straight_length(ranks)
+    if ranks_held(cards, 3) or max(suited, connected) >= 5:
+        made = strength(value_of(cards))
+    else:
+        made = plain_strength(ranks, pairs)
     if count_bits(cards) >= HOLE_CARDS + UP_CARDS:
         return made
-    flush = _FLUSH_DRAW[longest_suit(cards)[1]]
-    return float(made + flush + _STRAIGHT_DRAW[straight_length(ranks_held(cards, 1))])
+    return float(made + _FLUSH_DRAW[suited] + _STRAIGHT_DRAW[connected])
 
 
 @kernel
@@ -53,6 +58,6 @@ def best_promises(
 @kernel
 def unseen_cards(table: Record, known: int) -> int:
     """The cards that are neither face up before a player nor among `known`."""
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         known |= up_cards_of(table, seat)
     return ALL_CARDS & ~known

@@ -20,6 +20,7 @@ from pokerzoo.envs.layout import (
     known_card,
     number_from,
 )
+from pokerzoo.envs.table import seats_at
 
 
 @kernel
@@ -69,7 +70,7 @@ def recall(raw: Record, table: Record) -> tuple[int, int]:
     table.full_bets = number_from(raw.full_bets, SMALL)
     table.quiet_sows = number_from(raw.quiet_sows, COUNT)
     table.live = table.acted = 0
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         _recall_seat(raw, table, seat)
     for past in range(table.round + 1):
         table.last_raiser[past] = number_from(raw.last_raisers[past], SMALL) - 1

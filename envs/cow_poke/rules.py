@@ -16,12 +16,21 @@ from pokerzoo.envs.jit import Array, Record, inlined, kernel
 from pokerzoo.envs.layout import EMPTY, set_at
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
-from pokerzoo.envs.table import NOBODY, draw_seat, finish_hand, left_of, seats_from, show, show_to
+from pokerzoo.envs.table import (
+    NOBODY,
+    draw_seat,
+    finish_hand,
+    left_of,
+    seats_at,
+    seats_from,
+    show,
+    show_to,
+)
 
 
 @kernel
 def deal(table: Record) -> None:
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         if table.hand == 0:
             table.stack[seat] = table.starting_stack[seat]
         table.committed[seat] = table.up_count[seat] = 0
@@ -70,7 +79,7 @@ def hole_cards_of(table: Record, seat: int) -> int:
 def sowers_at(table: Record) -> int:
     """A bit for each live player who still needs cards."""
     sowers = 0
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         sowers |= int(table.up_count[seat] < UP_CARDS) << seat
     return sowers & int(table.live)
 
@@ -79,7 +88,7 @@ def sowers_at(table: Record) -> int:
 def sower_left_of(table: Record, seat: int) -> int:
     """Going round to `seat` itself if need be; NOBODY if there is no sower."""
     sowers = sowers_at(table)
-    for _ in range(table.num_players):
+    for _ in seats_at(table):
         seat = left_of(table, seat)
         if has_bit(sowers, seat):
             return seat
@@ -166,7 +175,7 @@ def _capture(table: Record, seat: int, cards: tuple[int, int]) -> None:
 
 @kernel
 def _show_down(table: Record) -> None:
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         if has_bit(table.live, seat):
             for card in range(HOLE_CARDS):
                 show(table, hole_place(table, seat, card))
@@ -178,6 +187,6 @@ def _show_down(table: Record) -> None:
 def _settle(table: Record) -> None:
     pay_pots(table)
     someone_is_broke = False
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         someone_is_broke |= table.stack[seat] == 0
     finish_hand(table, someone_is_broke)

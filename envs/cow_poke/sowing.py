@@ -13,6 +13,8 @@ from pokerzoo.envs.jit import Array, Record, kernel, named
 
 _BITS = 6
 _OTHER_PILES = NUM_PILES - 1
+_ONE_EACH = sum(1 << _BITS * pile for pile in range(NUM_PILES))
+_HALF = 2 ** (5 * _BITS) - 1
 
 
 @kernel
@@ -101,10 +103,14 @@ def sow(table: Record, sizes: int, pile: int) -> int:
 @kernel
 def filled_piles(sizes: int) -> int:
     """A bit for each pile that is not empty; the functions below answer likewise."""
-    piles = 0
-    for pile in range(NUM_PILES):
-        piles |= int(size_of(sizes, pile) > 0) << pile
-    return piles
+    carries = (sizes + 31 * _ONE_EACH) >> 5 & _ONE_EACH  # a size above 0 carries into its spare bit
+    return _gathered(carries & _HALF) | _gathered(carries >> 5 * _BITS) << 5
+
+
+@kernel
+def _gathered(carries: int) -> int:
+    """The lowest bits of five fields, side by side."""
+    return int(carries) * 0b1_00001_00001_00001_00001 >> 20 & 31
 
 
 @kernel

@@ -130,6 +130,15 @@ def ranks_held(cards: int, times: int) -> int:
 
 
 @kernel
+def most_suited(cards: int) -> int:
+    """The most cards of one suit."""
+    most = 0
+    for suit in range(4):
+        most = max(most, count_bits(cards & ALL_RANKS << 16 * suit))
+    return most
+
+
+@kernel
 def longest_suit(cards: int) -> tuple[int, int]:
     """The suit of which `cards` holds most, and how many."""
     best = 0

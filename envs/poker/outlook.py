@@ -6,7 +6,9 @@ from pokerzoo.envs.bits import bit, count_bits, highest_bit
 from pokerzoo.envs.jit import Array, inlined, kernel
 from pokerzoo.envs.poker.cards import ACE, ALL_RANKS
 from pokerzoo.envs.poker.ranking import (
+    FIVE_OF_A_KIND,
     STRAIGHTS,
+    TWO_PAIR,
     category_of,
     kickers_of,
     main_ranks_of,
@@ -23,6 +25,10 @@ def _straight_tables() -> tuple[Array, Array]:
 
 
 _STRAIGHT_LENGTH, _STRAIGHT_WANTS = _straight_tables()
+# By category, 1 + the first rank and 1 + the second.
+_STRENGTHS = np.arange(FIVE_OF_A_KIND + 1)[:, None, None] + np.arange(196).reshape(14, 14) * (
+    1 / 196
+)
 
 
 @kernel
@@ -51,7 +57,15 @@ def leading_ranks(value: int) -> tuple[int, int]:
 def strength(value: int) -> float:
     """A value on an even scale: its category, plus a fraction for its leading ranks."""
     first, second = leading_ranks(value)
-    return category_of(value) + (14 * (first + 1) + second + 1) * (1 / 196)
+    return float(_STRENGTHS[category_of(value), first + 1, second + 1])
+
+
+@inlined
+def plain_strength(ranks: int, pairs: int) -> float:
+    """A short cut to the `strength` of a hand that has two pair at best."""
+    first = highest_bit(pairs or ranks)
+    second = highest_bit((pairs if count_bits(pairs) > 1 else ranks) ^ bit(first + 1) >> 1)
+    return float(_STRENGTHS[min(count_bits(pairs), TWO_PAIR), first + 1, second + 1])
 
 
 @kernel

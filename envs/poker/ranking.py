@@ -12,7 +12,7 @@ from pokerzoo.envs.poker.cards import (
     ACE,
     ALL_RANKS,
     cards_of_ranks,
-    longest_suit,
+    most_suited,
     ranks_held,
     ranks_in_suit,
 )
@@ -131,7 +131,7 @@ def value_in_place(cards: int, wilds: int) -> int:
     top = _straight_top(ranks_held(cards, 1), wilds)
     if top:
         value = max(value, _pack(STRAIGHT, top, 0))
-    if longest_suit(cards)[1] + wilds >= 5:
+    if most_suited(cards) + wilds >= 5:
         value = max(value, _suited_value(cards, wilds))
     return value
 
