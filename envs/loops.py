@@ -107,7 +107,7 @@ def make_loops(game: "Game") -> Loops:
             observe_one(table, seat, places_seen(table, observer), raw)
             legal = table.legal if observer == table.player else 0
             for action in range(num_actions):
-                masks[i, action] = _BITS_OF_BYTE[legal >> (action & ~7) & 255, action & 7]
+                masks[i, action] = _BITS_OF_BYTE[(legal >> (action & ~7)) & 255, action & 7]
 
     def add_features(out: Array, scratch: Array) -> None:
         for i in range(len(out)):

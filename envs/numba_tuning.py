@@ -41,7 +41,7 @@ def _unsigned(index: Any) -> Any:
 class KernelCompiler(Compiler):  # type: ignore[misc]
     """Takes every computed index to be 0 or more.
 
-    Numba would check each for a count from the end, which costs more than the access itself.
+    Numba would check each for a count from the end, which makes kernels a few percent slower.
     """
 
     def define_pipelines(self) -> Any:

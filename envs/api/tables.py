@@ -136,9 +136,8 @@ class Tables:
 
     def _empty_views(self, count: int, features: bool) -> tuple[Array, Array]:
         layout = self.spec.game.layout
-        observations = self._observations.empty(
-            (count, layout.size if features else layout.raw_size)
-        )
+        width = layout.size if features else layout.raw_size
+        observations = self._observations.empty((count, width))
         return observations, np.empty((count, self.spec.num_actions), np.int8)
 
     def _observe_part(self, rows: Array, seats: Array, observations: Array, masks: Array) -> None:

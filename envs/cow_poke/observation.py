@@ -128,9 +128,8 @@ def _observe_seat(table: Record, seat: int, row: int, seen: int, raw: Record) ->
     for card in range(HOLE_CARDS):
         place = hole_place(table, seat, card)
         hole_card = int(table.deck[place])
-        raw.hole_cards[row, card] = _CARD_CODES[
-            (hole_card if has_bit(seen, place) else FACE_DOWN) + 1
-        ]
+        shown = hole_card if has_bit(seen, place) else FACE_DOWN
+        raw.hole_cards[row, card] = _CARD_CODES[shown + 1]
     for card in range(UP_CARDS):
         raw.up_cards[row, card] = _CARD_CODES[table.up_cards[seat, card] + 1]
     raw.stacks[row] = code_of(table.stack[seat], CHIP)
@@ -150,7 +149,7 @@ def _observe_piles(table: Record, raw: Record) -> None:
         size = size_of(sizes, pile)
         raw.pile_sizes[pile] = _SMALL_CODES[size]
         encode_eight(table.piles[pile], 0, raw.pile_cards, written, CARD)
-        if size > LANES:
+        if size > LANES:  # seldom, and the test is cheaper than an empty loop
             for height in range(LANES, size, LANES):
                 encode_eight(table.piles[pile], height, raw.pile_cards, written + height, CARD)
         written += size

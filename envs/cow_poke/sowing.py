@@ -14,7 +14,7 @@ from pokerzoo.envs.jit import Array, Record, kernel, named
 _BITS = 6
 _OTHER_PILES = NUM_PILES - 1
 _ONE_EACH = sum(1 << _BITS * pile for pile in range(NUM_PILES))
-_HALF = 2 ** (5 * _BITS) - 1
+_FIVE_PILES = 2 ** (5 * _BITS) - 1
 
 
 @kernel
@@ -104,13 +104,13 @@ def sow(table: Record, sizes: int, pile: int) -> int:
 def filled_piles(sizes: int) -> int:
     """A bit for each pile that is not empty; the functions below answer likewise."""
     carries = (sizes + 31 * _ONE_EACH) >> 5 & _ONE_EACH  # a size above 0 carries into its spare bit
-    return _gathered(carries & _HALF) | _gathered(carries >> 5 * _BITS) << 5
+    return _gathered(carries & _FIVE_PILES) | (_gathered(carries >> 5 * _BITS) << 5)
 
 
 @kernel
 def _gathered(carries: int) -> int:
-    """The lowest bits of five fields, side by side."""
-    return int(carries) * 0b1_00001_00001_00001_00001 >> 20 & 31
+    """The lowest bits of five fields, side by side: the product shifts each by its own amount."""
+    return ((int(carries) * 0b1_00001_00001_00001_00001) >> 20) & 31
 
 
 @kernel

@@ -134,7 +134,7 @@ def most_suited(cards: int) -> int:
     """The most cards of one suit."""
     most = 0
     for suit in range(4):
-        most = max(most, count_bits(cards & ALL_RANKS << 16 * suit))
+        most = max(most, count_bits(cards & (ALL_RANKS << 16 * suit)))
     return most
 
 

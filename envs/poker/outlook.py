@@ -25,10 +25,8 @@ def _straight_tables() -> tuple[Array, Array]:
 
 
 _STRAIGHT_LENGTH, _STRAIGHT_WANTS = _straight_tables()
-# By category, 1 + the first rank and 1 + the second.
-_STRENGTHS = np.arange(FIVE_OF_A_KIND + 1)[:, None, None] + np.arange(196).reshape(14, 14) * (
-    1 / 196
-)
+_FRACTIONS = np.arange(196).reshape(14, 14) * (1 / 196)  # by 1 + the first rank, 1 + the second
+_STRENGTHS = np.add.outer(np.arange(FIVE_OF_A_KIND + 1), _FRACTIONS)  # by category, then those
 
 
 @kernel
@@ -64,7 +62,8 @@ def strength(value: int) -> float:
 def plain_strength(ranks: int, pairs: int) -> float:
     """A short cut to the `strength` of a hand that has two pair at best."""
     first = highest_bit(pairs or ranks)
-    second = highest_bit((pairs if count_bits(pairs) > 1 else ranks) ^ bit(first + 1) >> 1)
+    rest = pairs if count_bits(pairs) > 1 else ranks
+    second = highest_bit(rest ^ (bit(first + 1) >> 1))
     return float(_STRENGTHS[min(count_bits(pairs), TWO_PAIR), first + 1, second + 1])
 
 
