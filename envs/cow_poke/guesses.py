@@ -12,7 +12,7 @@ from pokerzoo.envs.cow_poke.prospects import promise
 from pokerzoo.envs.cow_poke.state import UP_CARDS
 from pokerzoo.envs.jit import Array, Record, kernel, record_dtype
 from pokerzoo.envs.poker.ranking import value_of
-from pokerzoo.envs.table import MAX_PLAYERS
+from pokerzoo.envs.table import MAX_PLAYERS, seats_at
 
 _OFFERS = 16
 NO_CHOICE, SOME_CHOICE, FREE_CHOICE = 1, 3, 10  # pairs tried: forced, contested, sowing alone
@@ -69,7 +69,7 @@ def captures_left(table: Record, seat: int) -> int:
 
 @kernel
 def finish_hands(table: Record, guess: Record, sowers: int, sows_left: int) -> None:
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         guess.values[seat] = 0
         if has_bit(table.live, seat):
             choice, captures = choice_for(sowers, seat, sows_left), captures_left(table, seat)
@@ -79,7 +79,7 @@ def finish_hands(table: Record, guess: Record, sowers: int, sows_left: int) -> N
 @kernel
 def share_won(table: Record, guess: Record, seat: int) -> float:
     best, winners = 0, 0
-    for other in range(table.num_players):
+    for other in seats_at(table):
         if guess.values[other] > best:
             best, winners = int(guess.values[other]), 0
         winners |= int(guess.values[other] == best) << other

@@ -25,7 +25,7 @@ from pokerzoo.envs.cow_poke.state import HOLE_CARDS, NUM_PILES, PILE_CARDS, TABL
 from pokerzoo.envs.jit import Array, Record, entry, kernel, record_dtype
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.outlook import list_cards
-from pokerzoo.envs.table import MAX_PLAYERS, NOBODY
+from pokerzoo.envs.table import MAX_PLAYERS, NOBODY, seats_at
 
 # A value has several terms, whose weights the evaluation fits.
 # Each outlook has two: the chips that it expects of the pot, and of the bets to come.
@@ -97,13 +97,13 @@ def _try(tables: Array, row: int, action: int, draw: int, trials: Array) -> None
 def _add_value(table: Record, weight: float, guess: Record, scratch: Array, luck: Array) -> None:
     """Uses up `table`."""
     if table.hand_over:
-        for seat in range(table.num_players):
+        for seat in seats_at(table):
             for outlook in (_AS_IT_STANDS, _IF_TEMPTED):
                 luck[seat, outlook] += weight * table.rewards[seat]
             luck[seat, _FOLDED] += weight * table.rewards[seat] * (count_bits(table.live) == 1)
         return
     rounds_left = 1
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         rounds_left += captures_left(table, seat) * has_bit(table.live, seat)
 
     if on_the_clock(table):
@@ -122,9 +122,9 @@ def _add_stakes(
     table: Record, weight: float, shares: Array, rounds_left: int, term: int, luck: Array
 ) -> None:
     live, calls = count_bits(table.live), 0
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         calls += _call_due(table, seat)
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         share, fair = shares[seat], has_bit(table.live, seat) / live
         luck[seat, term] += weight * (share * pot_size(table) - table.committed[seat])
         luck[seat, term + 1] += weight * (share - fair) * live * table.bet * rounds_left
@@ -178,7 +178,7 @@ def _find_shares(table: Record, guess: Record, scratch: Record) -> None:
     sows_left = table.max_quiet_sows - table.quiet_sows * table.sowing
     sows_left = min(sows_left, 2 * FREE_CHOICE) // 4 * 4  # coarse, so that it seldom changes
     digest = derive(derive(sows_left, table.deals), table.live) ^ int(table.key)
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         guess.cards[seat] = hole_cards_of(table, seat) | up_cards_of(table, seat)
         digest = derive(digest, guess.cards[seat])
     if digest == scratch.shares_of:
@@ -188,12 +188,12 @@ def _find_shares(table: Record, guess: Record, scratch: Record) -> None:
     in_piles, first = 0, HOLE_CARDS * table.num_players + NUM_PILES
     for place in range(first, first + PILE_CARDS):
         in_piles |= as_set(table.deck[place])
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         in_piles &= ~guess.cards[seat]
         scratch.shares[seat] = 0
     count = list_cards(in_piles, scratch.singles)
     for sample in range(_GUESSES):
         draw_offers(guess, scratch.singles, count, derive(0, sample))
         finish_hands(table, guess, sowers_at(table), sows_left)
-        for seat in range(table.num_players):
+        for seat in seats_at(table):
             scratch.shares[seat] += share_won(table, guess, seat) / _GUESSES

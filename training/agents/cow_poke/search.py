@@ -23,6 +23,7 @@ from pokerzoo.envs.cow_poke.state import CALL, NUM_PILES, PILE_CARDS, TABLE
 from pokerzoo.envs.jit import Array, Record, entry, kernel
 from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
+from pokerzoo.envs.table import seats_at
 from pokerzoo.training.agents.base import SearchAgent, Turns, best_legal
 from pokerzoo.training.agents.cow_poke.bets import betting_probabilities
 
@@ -113,7 +114,7 @@ def _chance_after_sowing(table: Record, guesses: Array, pile: int, as_it_stands:
     if table.quiet_sows + 1 < table.max_quiet_sows:
         return _best_capture(table, guesses, sower_left_of(table, ME), after, as_it_stands, False)
     total = 0.0  # the clock runs out, and any sower may be picked
-    for seat in range(table.num_players):
+    for seat in seats_at(table):
         if has_bit(sowers, seat):
             total += _best_capture(table, guesses, seat, after, as_it_stands, True)
     return total / count_bits(sowers)
