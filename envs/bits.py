@@ -19,6 +19,11 @@ def highest_bit(bits: int) -> int:
     return int(bits).bit_length() - 1
 
 
+def lowest_bit(bits: int) -> int:
+    """Of a number that has one."""
+    return highest_bit(bits & -bits)
+
+
 def wrapping_multiply(left: int, right: int) -> int:
     return (int(left) * int(right) + 2**63) % 2**64 - 2**63
 
@@ -32,6 +37,8 @@ def _instruction(emit: Callable[[Any, Any], Any]) -> Any:
 
 _population = _instruction(lambda builder, bits: builder.ctpop(bits))
 _leading_zeros = _instruction(lambda builder, bits: builder.ctlz(bits, cgutils.false_bit))
+_trailing_zeros = _instruction(lambda builder, bits: builder.cttz(bits, cgutils.false_bit))
+overload(lowest_bit, strict=False)(lambda bits: lambda bits: _trailing_zeros(bits))
 overload(count_bits, strict=False)(lambda bits: lambda bits: _population(bits))
 overload(highest_bit, strict=False)(lambda bits: lambda bits: 63 - _leading_zeros(bits))
 overload(wrapping_multiply, strict=False)(lambda left, right: lambda left, right: left * right)
@@ -45,11 +52,6 @@ def bit(index: int) -> int:
 @kernel
 def has_bit(bits: int, index: int) -> bool:
     return (int(bits) >> int(index)) & 1 == 1
-
-
-@kernel
-def lowest_bit(bits: int) -> int:
-    return highest_bit(bits & -bits)
 
 
 @kernel

@@ -8,7 +8,8 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from pokerzoo.envs.numba_tuning import DeepCache, KernelCompiler, LinkOnlyCompiler
+from pokerzoo.envs.numba_tuning.cache import DeepCache
+from pokerzoo.envs.numba_tuning.compilers import EntryCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one element of a structured array; its fields are declared by its dtype
@@ -20,7 +21,7 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False}
 
 def kernel(function: Function) -> Function:
     """Let compiled code call `function`. Called from Python, it stays plain Python."""
-    return cast(Function, register_jitable(pipeline_class=LinkOnlyCompiler, **_OPTIONS)(function))
+    return cast(Function, register_jitable(pipeline_class=KernelCompiler, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
@@ -31,7 +32,7 @@ def inlined(function: Function) -> Function:
 
 def entry(function: Function) -> Function:
     """Compile a loop that Python calls. It releases the GIL, and is cached on disk."""
-    options = {"nogil": True, "no_cfunc_wrapper": True, "pipeline_class": KernelCompiler}
+    options = {"nogil": True, "no_cfunc_wrapper": True, "pipeline_class": EntryCompiler}
     compiled = numba.njit(**options, **_OPTIONS)(function)
     if compiled is not function:  # NUMBA_DISABLE_JIT=1 hands the function back
         with contextlib.suppress(RuntimeError):  # nowhere to write: compile on every start

@@ -23,6 +23,7 @@ _CARD, _PER_CARD = np.float32(CARD), np.float32(1 / CARD)
 
 FACE_DOWN = NUM_CARDS  # stands for a card that the observer cannot see
 EMPTY = -1
+_FLAG_CODES = np.array([0, 1], np.float32)
 _SET_BY_CODE = np.array([as_set(code - 1) if 0 < code <= NUM_CARDS else 0 for code in range(64)])
 
 
@@ -47,12 +48,18 @@ def known_card(code: float) -> int:
 @kernel
 def set_at(card: int) -> int:
     """Likewise, of a card, FACE_DOWN or EMPTY."""
-    return int(_SET_BY_CODE[(int(card) + 1) & 63])
+    return int(_SET_BY_CODE[int(card) + 1])
 
 
 @kernel
 def code_of(number: int, unit: float) -> float:
     return np.float32(number) * np.float32(unit)  # type: ignore[return-value]
+
+
+@kernel
+def flag_code(truth: bool) -> float:
+    """A plain conversion would compile to a branch."""
+    return _FLAG_CODES[int(truth)]  # type: ignore[no-any-return]
 
 
 @kernel

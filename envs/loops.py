@@ -8,7 +8,7 @@ import numpy as np
 from pokerzoo.envs.bits import has_bit
 from pokerzoo.envs.chance import derive
 from pokerzoo.envs.jit import Array, entry, named
-from pokerzoo.envs.prefetch import prefetch
+from pokerzoo.envs.memory import prefetch, record_at
 from pokerzoo.envs.table import (
     EVERYONE,
     NOBODY,
@@ -32,6 +32,7 @@ class Loops(NamedTuple):
     screen: Callable[..., int]
     play: Callable[..., None]
     observe: Callable[..., None]
+    observe_raw: Callable[..., None]
     add_features: Callable[..., None]
     first_impossible: Callable[..., int]
 
@@ -95,24 +96,37 @@ def make_loops(game: "Game") -> Loops:
                 deal_one(table)
             player[i] = table.player
 
-    def observe(tables: Array, rows: Array, seats: Array, out: Array, masks: Array) -> None:
-        for i in range(len(rows)):
-            prefetch(tables[rows[min(i + 2, len(rows) - 1)]])
-            table = tables[rows[i]]
-            observer = table.player if seats[i] == TO_MOVE else seats[i]
-            for index in range(out.shape[1]):
-                out[i, index] = 0
-            seat = 0 if observer == EVERYONE else observer
-            raw = out[i, :raw_size].view(raw_dtype)[0]
-            observe_one(table, seat, places_seen(table, observer), raw)
-            legal = table.legal if observer == table.player else 0
-            for action in range(num_actions):
-                masks[i, action] = _BITS_OF_BYTE[(legal >> (action & ~7)) & 255, action & 7]
+    def observing(features: bool) -> Callable[..., None]:
+        width = raw_size + features * features_dtype.itemsize // 4
+
+        def observe(
+            tables: Array, rows: Array, seats: Array, out: Array, masks: Array, scratch: Array
+        ) -> None:
+            for i in range(len(rows)):
+                prefetch(tables[rows[min(i + 2, len(rows) - 1)]])
+                table = tables[rows[i]]
+                observer = table.player if seats[i] == TO_MOVE else seats[i]
+                for index in range(width):
+                    out[i, index] = 0
+                seat = 0 if observer == EVERYONE else observer
+                raw = record_at(out, i, 0, raw_dtype)
+                observe_one(table, seat, places_seen(table, observer), raw)
+                legal = table.legal if observer == table.player else 0
+                for action in range(num_actions):
+                    masks[i, action] = _BITS_OF_BYTE[(legal >> (action & ~7)) & 255, action & 7]
+                if features:
+                    prefetch(record_at(out, min(i + 1, len(out) - 1), 0, raw_dtype))
+                    prefetch(record_at(out, min(i + 1, len(out) - 1), raw_size, features_dtype))
+                    add_features_to_one(
+                        raw, record_at(out, i, raw_size, features_dtype), scratch[0]
+                    )
+
+        return named("observe" if features else "observe_raw")(observe)
 
     def add_features(out: Array, scratch: Array) -> None:
         for i in range(len(out)):
-            raw = out[i, :raw_size].view(raw_dtype)[0]
-            add_features_to_one(raw, out[i, raw_size:].view(features_dtype)[0], scratch[0])
+            raw = record_at(out, i, 0, raw_dtype)
+            add_features_to_one(raw, record_at(out, i, raw_size, features_dtype), scratch[0])
 
     def first_impossible(observations: Array) -> int:
         for i in range(len(observations)):
@@ -120,11 +134,19 @@ def make_loops(game: "Game") -> Loops:
             for index in range(raw_size):
                 value = observations[i, index]
                 in_bounds &= (value >= 0) & (value <= raw_high[index])
-            if not (in_bounds and is_possible(observations[i, :raw_size].view(raw_dtype)[0])):
+            if not (in_bounds and is_possible(record_at(observations, i, 0, raw_dtype))):
                 return i
         return -1
 
-    loops: list[Any] = [deal, screen, play, observe, add_features, first_impossible]
+    loops: list[Any] = [
+        deal,
+        screen,
+        play,
+        observing(True),
+        observing(False),
+        add_features,
+        first_impossible,
+    ]
     return Loops(*(entry(named(f"{game.id}_{loop.__name__}")(loop)) for loop in loops))
 
 

@@ -124,10 +124,9 @@ class Position:
         """As the AEC environment gives it."""
         if type(seat) is not int or not 0 <= seat < len(self._no_rewards):
             seat = self._checked_seat(seat)
-        self._loops.observe(self._tables, _ROW, _ONLY[seat], self._observations, self._masks)
-        if self.game_spec.features:
-            self._loops.add_features(self._observations, self._scratch)
-        return {"observation": self._observations.flatten(), "action_mask": self._masks.flatten()}
+        observations, masks = self._observations, self._masks
+        self._observe(self._tables, _ROW, _ONLY[seat], observations, masks, self._scratch)
+        return {"observation": observations.flatten(), "action_mask": masks.flatten()}
 
     def state(self) -> Array:
         return states_of(self.game_spec, self._tables)[0]  # type: ignore[no-any-return]
@@ -208,6 +207,7 @@ class Position:
         self._bytes = self._tables.view(np.uint8).data
         spec = self.game_spec
         self._loops, self._no_rewards = spec.game.loops, (0.0,) * spec.num_players
+        self._observe = self._loops.observe if spec.features else self._loops.observe_raw
         self._outcome = Outcome.empty(1, spec.num_players)
         self._observations = np.empty((1, spec.observation_size), np.float32)
         self._masks = np.empty((1, spec.num_actions), np.int8)

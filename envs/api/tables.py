@@ -142,9 +142,9 @@ class Tables:
 
     def _observe_part(self, rows: Array, seats: Array, observations: Array, masks: Array) -> None:
         game = self.spec.game
-        game.loops.observe(self.array, rows, seats, observations, masks)
-        if observations.shape[1] > game.layout.raw_size:
-            game.loops.add_features(observations, np.zeros(1, game.scratch_dtype))
+        raw = observations.shape[1] == game.layout.raw_size
+        observe = game.loops.observe_raw if raw else game.loops.observe
+        observe(self.array, rows, seats, observations, masks, np.empty(1, game.scratch_dtype))
 
     def _step_part(
         self, rows: Array, actions: Array, seats: Array, out: Array, masks: Array, *results: Array
@@ -157,7 +157,10 @@ def states_of(spec: GameSpec, tables: Array) -> Array:
     count, raw_size = len(tables), spec.layout.raw_size
     states = np.empty((count, raw_size + NUM_CARDS), np.float32)
     masks = np.empty((count, spec.num_actions), np.int8)
-    spec.game.loops.observe(tables, np.arange(count), np.full(count, EVERYONE), states, masks)
+    rows, seats = np.arange(count), np.full(count, EVERYONE)
+    spec.game.loops.observe_raw(
+        tables, rows, seats, states, masks, np.zeros(0, spec.game.scratch_dtype)
+    )
     states[:, raw_size:] = (tables["deck"] + 1) * CARD
     return states
 

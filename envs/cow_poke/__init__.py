@@ -1,6 +1,6 @@
 """Cow Poke: six-card stud in which the face-up cards are won by mancala sowing."""
 
-from pokerzoo.envs.cow_poke import features, observation, recall, rules, state
+from pokerzoo.envs.cow_poke import features, observation, pile_features, recall, rules, state
 from pokerzoo.envs.game import Game
 from pokerzoo.envs.jit import Array
 from pokerzoo.envs.layout import Layout
@@ -22,7 +22,7 @@ GAME = Game(
     options=state.CowPokeOptions,
     table_dtype=state.TABLE,
     scratch_dtype=state.TABLE,
-    layout=Layout(observation.RAW, features.SLOT_FEATURES, features.TABLE_FEATURES),
+    layout=Layout(observation.RAW, pile_features.SLOT_FEATURES, features.TABLE_FEATURES),
     deal=rules.deal,
     play=rules.play,
     observe=observation.observe,

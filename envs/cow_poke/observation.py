@@ -33,6 +33,7 @@ from pokerzoo.envs.layout import (
     card_block,
     card_code,
     code_of,
+    flag_code,
 )
 from pokerzoo.envs.table import MAX_HANDS, MAX_PLAYERS, NOBODY, seats_at, seats_from
 
@@ -50,7 +51,6 @@ _SEAT_CODES = _seat_codes()
 _SMALL = np.float32(SMALL)
 _SMALL_CODES = np.arange(32, dtype=np.float32) * _SMALL
 _CARD_CODES = np.array([card_code(card) for card in range(EMPTY, FACE_DOWN + 1)], np.float32)
-_FLAGS = np.array([0, 1], np.float32)
 _NO_CARDS = np.full(LANES, EMPTY, np.int8)
 _SEATS = (MAX_PLAYERS,)
 _ALL_CHIPS = MAX_PLAYERS * MAX_CHIPS
@@ -107,7 +107,7 @@ def observe(table: Record, me: int, seen: int, raw: Record) -> None:
     raw.to_move = 0 if table.hand_over else seat_codes[table.player + 1]
     raw.dealer = seat_codes[table.dealer + 1] - _SMALL
     raw.opener = seat_codes[table.opener + 1] - _SMALL
-    raw.sowing = _FLAGS[int(table.sowing)]
+    raw.sowing = flag_code(table.sowing)
     raw.round = code_of(table.round, SMALL)
     raw.current_bet = code_of(table.current_bet, CHIP)
     raw.full_raise = code_of(table.full_raise, CHIP)
@@ -120,7 +120,7 @@ def observe(table: Record, me: int, seen: int, raw: Record) -> None:
     raw.bet = code_of(table.bet, CHIP)
     raw.max_bets = code_of(table.max_bets, SMALL)
     raw.max_quiet_sows = code_of(table.max_quiet_sows, COUNT)
-    raw.sow_from_top = _FLAGS[int(table.sow_from_top)]
+    raw.sow_from_top = flag_code(table.sow_from_top)
 
 
 @inlined
@@ -134,8 +134,8 @@ def _observe_seat(table: Record, seat: int, row: int, seen: int, raw: Record) ->
         raw.up_cards[row, card] = _CARD_CODES[table.up_cards[seat, card] + 1]
     raw.stacks[row] = code_of(table.stack[seat], CHIP)
     raw.committed[row] = code_of(table.committed[seat], CHIP)
-    raw.live[row] = _FLAGS[table.live >> seat & 1]
-    raw.acted[row] = _FLAGS[table.acted >> seat & 1]
+    raw.live[row] = flag_code(has_bit(table.live, seat))
+    raw.acted[row] = flag_code(has_bit(table.acted, seat))
 
 
 @inlined

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from pokerzoo.envs.bits import bit, count_bits
+from pokerzoo.envs.bits import bit, count_bits, lowest_bit
 from pokerzoo.envs.checks import shown, whole_number
 from pokerzoo.envs.jit import Array, inlined, kernel
 
@@ -94,6 +94,13 @@ def rank_of(card: int) -> int:
 @kernel
 def as_set(card: int) -> int:
     return bit(16 * (int(card) & 3) + rank_of(card))
+
+
+@kernel
+def lowest_card(cards: int) -> int:
+    """The card of a set's lowest bit."""
+    index = lowest_bit(cards)
+    return 4 * (index & 15) + (index >> 4)
 
 
 @kernel

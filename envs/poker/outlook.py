@@ -8,7 +8,6 @@ from pokerzoo.envs.poker.cards import ACE, ALL_RANKS
 from pokerzoo.envs.poker.ranking import (
     FIVE_OF_A_KIND,
     STRAIGHTS,
-    TWO_PAIR,
     category_of,
     kickers_of,
     main_ranks_of,
@@ -25,8 +24,9 @@ def _straight_tables() -> tuple[Array, Array]:
 
 
 _STRAIGHT_LENGTH, _STRAIGHT_WANTS = _straight_tables()
-_FRACTIONS = np.arange(196).reshape(14, 14) * (1 / 196)  # by 1 + the first rank, 1 + the second
-_STRENGTHS = np.add.outer(np.arange(FIVE_OF_A_KIND + 1), _FRACTIONS)  # by category, then those
+_LEADS = ACE + 2  # a leading rank counts from 1, and 0 is none
+_FRACTIONS = np.arange(_LEADS**2) * (1 / _LEADS**2)
+_STRENGTHS = np.add.outer(np.arange(FIVE_OF_A_KIND + 1), _FRACTIONS).ravel()  # by grade
 
 
 @kernel
@@ -51,20 +51,27 @@ def leading_ranks(value: int) -> tuple[int, int]:
     return first, highest_bit(rest & ~(bit(first + 1) >> 1))
 
 
-@kernel
-def strength(value: int) -> float:
-    """A value on an even scale: its category, plus a fraction for its leading ranks."""
-    first, second = leading_ranks(value)
-    return float(_STRENGTHS[category_of(value), first + 1, second + 1])
+@inlined
+def make_grade(category: int, first: int, second: int) -> int:
+    """A *grade* is a value cut down to its category and leading ranks, and sorts like it."""
+    return (category * _LEADS + first + 1) * _LEADS + second + 1
 
 
 @inlined
-def plain_strength(ranks: int, pairs: int) -> float:
-    """A short cut to the `strength` of a hand that has two pair at best."""
-    first = highest_bit(pairs or ranks)
-    rest = pairs if count_bits(pairs) > 1 else ranks
-    second = highest_bit(rest ^ (bit(first + 1) >> 1))
-    return float(_STRENGTHS[min(count_bits(pairs), TWO_PAIR), first + 1, second + 1])
+def grade_parts(grade: int) -> tuple[int, int, int]:
+    return grade // _LEADS**2, grade // _LEADS % _LEADS - 1, grade % _LEADS - 1
+
+
+@kernel
+def grade_of_value(value: int) -> int:
+    first, second = leading_ranks(value)
+    return make_grade(category_of(value), first, second)
+
+
+@inlined
+def strength(grade: int) -> float:
+    """A grade on an even scale: its category, plus a fraction for its leading ranks."""
+    return float(_STRENGTHS[grade])
 
 
 @kernel

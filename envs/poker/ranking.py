@@ -123,8 +123,8 @@ def _matched_value(cards: int, wilds: int) -> int:
 
 
 @inlined
-def value_in_place(cards: int, wilds: int) -> int:
-    """Of natural cards plus that many wilds. Compiled into its caller, for the hottest loops."""
+def _value(cards: int, wilds: int) -> int:
+    """Of natural cards plus that many wilds."""
     value = _matched_value(cards, wilds)
     if count_bits(cards) + wilds < 5:
         return value
@@ -139,12 +139,12 @@ def value_in_place(cards: int, wilds: int) -> int:
 @kernel
 def value_of(cards: int) -> int:
     """The value of a card set without wilds. Fewer than five cards count as what they make."""
-    return value_in_place(cards, 0)
+    return _value(cards, 0)
 
 
 @kernel
 def _wild_value(cards: int, wilds: int) -> int:
-    return value_in_place(cards, wilds)
+    return _value(cards, wilds)
 
 
 @inlined

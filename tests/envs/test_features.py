@@ -12,8 +12,6 @@ from reference_games.ranking import CATEGORIES, PACK, best_hand
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
 from pokerzoo.envs.cow_poke.sowing import cards_on, filled_piles
-from pokerzoo.envs.poker import outlook, ranking
-from pokerzoo.envs.poker.cards import as_set, ranks_held
 
 MINE, WITH_CARD, THEIRS = range(3)
 
@@ -58,17 +56,6 @@ def test_cow_poke_pile_features_agree_with_sowing_in_the_reference():
                         assert blocks["promises"][pile] == blocks["makes"][pile]
                         finished_hands += 1
     assert finished_hands > 20
-
-
-def test_the_short_cut_to_a_plain_hands_strength_agrees_with_the_ranking():
-    generator, met = np.random.default_rng(0), set()
-    for size in generator.integers(7, size=3000):
-        cards = sum(map(as_set, generator.choice(24, size, replace=False)))  # few ranks, many pairs
-        value, ranks, pairs = ranking.value_of(cards), ranks_held(cards, 1), ranks_held(cards, 2)
-        if ranking.category_of(value) <= ranking.TWO_PAIR:
-            assert outlook.plain_strength(ranks, pairs) == outlook.strength(value)
-            met.add(pairs.bit_count())
-    assert met == {0, 1, 2, 3}
 
 
 def test_filled_piles_finds_every_pattern_of_piles():
