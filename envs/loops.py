@@ -7,7 +7,7 @@ import numpy as np
 
 from pokerzoo.envs.bits import has_bit
 from pokerzoo.envs.chance import derive
-from pokerzoo.envs.jit import Array, entry, named
+from pokerzoo.envs.jit import Array, Record, entry, inlined, named
 from pokerzoo.envs.memory import prefetch, record_at
 from pokerzoo.envs.table import (
     EVERYONE,
@@ -25,20 +25,30 @@ TO_MOVE = -3  # the observer who is whoever moves next
 _BITS_OF_BYTE = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.int8)
 
 
+class ViewLoops(NamedTuple):
+    """The loops that write observations, either all raw or all with features."""
+
+    observe: Callable[..., None]
+    play_and_observe: Callable[..., None]
+
+
 class Loops(NamedTuple):
     """Entry `i` of each array belongs to the table `rows[i]`."""
 
     deal: Callable[..., None]
     screen: Callable[..., int]
     play: Callable[..., None]
-    observe: Callable[..., None]
-    observe_raw: Callable[..., None]
     add_features: Callable[..., None]
     first_impossible: Callable[..., int]
+    raw: ViewLoops
+    full: ViewLoops
+
+    def viewing(self, features: bool) -> ViewLoops:
+        return self.full if features else self.raw
 
 
 def make_loops(game: "Game") -> Loops:
-    deal_one, play_one, observe_one = game.deal, game.play, game.observe
+    deal_one, play_row = game.deal, _row_player(game)
     add_features_to_one, is_possible = game.add_features, game.is_possible
     raw_size, raw_dtype = game.layout.raw_size, game.layout.raw_dtype
     features_dtype, num_actions = game.layout.features_dtype, len(game.action_names)
@@ -68,60 +78,9 @@ def make_loops(game: "Game") -> Loops:
                 count += 1
         return count
 
-    def play(
-        tables: Array,
-        rows: Array,
-        actions: Array,
-        deal_on: bool,
-        actor: Array,
-        player: Array,
-        rewards: Array,
-        hand_done: Array,
-        done: Array,
-    ) -> None:
+    def play(tables: Array, deal_on: bool, rows: Array, actions: Array, *outcome: Array) -> None:
         for i in range(len(rows)):
-            prefetch(tables[rows[min(i + 2, len(rows) - 1)]])
-            table, moving = tables[rows[i]], actions[i] != NOBODY
-            actor[i] = table.player if moving else NOBODY
-            if moving:
-                table.drawn = NOBODY
-                table.moves += 1
-                play_one(table, actions[i])
-            hand_done[i] = moving and table.hand_over
-            done[i] = moving and table.episode_over
-            for seat in range(rewards.shape[1]):
-                rewards[i, seat] = table.rewards[seat]
-            if deal_on and table.hand_over:
-                prepare_hand(table)
-                deal_one(table)
-            player[i] = table.player
-
-    def observing(features: bool) -> Callable[..., None]:
-        width = raw_size + features * features_dtype.itemsize // 4
-
-        def observe(
-            tables: Array, rows: Array, seats: Array, out: Array, masks: Array, scratch: Array
-        ) -> None:
-            for i in range(len(rows)):
-                prefetch(tables[rows[min(i + 2, len(rows) - 1)]])
-                table = tables[rows[i]]
-                observer = table.player if seats[i] == TO_MOVE else seats[i]
-                for index in range(width):
-                    out[i, index] = 0
-                seat = 0 if observer == EVERYONE else observer
-                raw = record_at(out, i, 0, raw_dtype)
-                observe_one(table, seat, places_seen(table, observer), raw)
-                legal = table.legal if observer == table.player else 0
-                for action in range(num_actions):
-                    masks[i, action] = _BITS_OF_BYTE[(legal >> (action & ~7)) & 255, action & 7]
-                if features:
-                    prefetch(record_at(out, min(i + 1, len(out) - 1), 0, raw_dtype))
-                    prefetch(record_at(out, min(i + 1, len(out) - 1), raw_size, features_dtype))
-                    add_features_to_one(
-                        raw, record_at(out, i, raw_size, features_dtype), scratch[0]
-                    )
-
-        return named("observe" if features else "observe_raw")(observe)
+            play_row(_table_at(tables, rows, i), actions[i], deal_on, i, outcome)
 
     def add_features(out: Array, scratch: Array) -> None:
         for i in range(len(out)):
@@ -138,16 +97,100 @@ def make_loops(game: "Game") -> Loops:
                 return i
         return -1
 
-    loops: list[Any] = [
-        deal,
-        screen,
-        play,
-        observing(True),
-        observing(False),
-        add_features,
-        first_impossible,
-    ]
-    return Loops(*(entry(named(f"{game.id}_{loop.__name__}")(loop)) for loop in loops))
+    loops: list[Any] = [deal, screen, play, add_features, first_impossible]
+    loops = [_compiled(game.id, loop) for loop in loops]
+    return Loops._make([*loops, *(_view_loops(game, play_row, full) for full in (False, True))])
+
+
+def _view_loops(game: "Game", play_row: Callable[..., None], features: bool) -> ViewLoops:
+    prefix = f"{game.id}_{'full' if features else 'raw'}"
+    observe_row = inlined(named(f"{prefix}_observe_row")(_row_observer(game, features)))
+
+    def observe(
+        tables: Array, scratch: Array, rows: Array, seats: Array, out: Array, masks: Array
+    ) -> None:
+        for i in range(len(rows)):
+            table = _table_at(tables, rows, i)
+            observer = table.player if seats[i] == TO_MOVE else seats[i]
+            observe_row(table, observer, i, out, masks, scratch)
+
+    def play_and_observe(
+        tables: Array,
+        scratch: Array,
+        rows: Array,
+        actions: Array,
+        out: Array,
+        masks: Array,
+        *outcome: Array,
+    ) -> None:
+        """Both in one pass, so that each table is fetched from memory once."""
+        for i in range(len(rows)):
+            table = _table_at(tables, rows, i)
+            play_row(table, actions[i], True, i, outcome)
+            observe_row(table, table.player, i, out, masks, scratch)
+
+    return ViewLoops(_compiled(prefix, observe), _compiled(prefix, play_and_observe))
+
+
+def _row_player(game: "Game") -> Callable[..., None]:
+    deal_one, play_one = game.deal, game.play
+
+    @inlined
+    @named(f"{game.id}_play_row")
+    def play_row(table: Record, action: int, deal_on: bool, i: int, outcome: Any) -> None:
+        actor, player, rewards, hand_done, done = outcome
+        moving = action != NOBODY
+        actor[i] = table.player if moving else NOBODY
+        if moving:
+            table.drawn = NOBODY
+            table.moves += 1
+            play_one(table, action)
+        hand_done[i] = moving and table.hand_over
+        done[i] = moving and table.episode_over
+        for seat in range(rewards.shape[1]):
+            rewards[i, seat] = table.rewards[seat]
+        if deal_on and table.hand_over:
+            prepare_hand(table)
+            deal_one(table)
+        player[i] = table.player
+
+    return play_row
+
+
+def _row_observer(game: "Game", features: bool) -> Callable[..., None]:
+    observe_one, add_features_to_one, layout = game.observe, game.add_features, game.layout
+    raw_size, raw_dtype, features_dtype = layout.raw_size, layout.raw_dtype, layout.features_dtype
+    width, num_actions = layout.size if features else raw_size, len(game.action_names)
+
+    def observe_row(
+        table: Record, observer: int, i: int, out: Array, masks: Array, scratch: Array
+    ) -> None:
+        for index in range(width):
+            out[i, index] = 0
+        raw = record_at(out, i, 0, raw_dtype)
+        observe_one(
+            table, 0 if observer == EVERYONE else observer, places_seen(table, observer), raw
+        )
+        legal = table.legal if observer == table.player else 0
+        for action in range(num_actions):
+            masks[i, action] = _BITS_OF_BYTE[(legal >> (action & ~7)) & 255, action & 7]
+        if features:
+            following = min(i + 1, len(out) - 1)
+            prefetch(record_at(out, following, 0, raw_dtype))
+            prefetch(record_at(out, following, raw_size, features_dtype))
+            add_features_to_one(raw, record_at(out, i, raw_size, features_dtype), scratch[0])
+
+    return observe_row
+
+
+@inlined
+def _table_at(tables: Array, rows: Array, i: int) -> Record:
+    prefetch(tables[rows[min(i + 2, len(rows) - 1)]])
+    return tables[rows[i]]
+
+
+def _compiled(prefix: str, loop: Callable[..., Any]) -> Callable[..., Any]:
+    return entry(named(f"{prefix}_{loop.__name__}")(loop))
 
 
 @entry

@@ -110,7 +110,7 @@ class Position:
     def play_legal(self, action: int, next_decks: Array = ANY_DECKS) -> tuple[float, ...]:
         """`step` for an adapter that has checked the action itself. Not a public interface."""
         outcome = self._outcome
-        self._loops.play(self._tables, _ROW, _ONLY[action], False, *outcome)
+        self._loops.play(self._tables, False, _ROW, _ONLY[action], *outcome)
         self._log(self.player, action)
         if self._legal:  # the hand goes on
             return self._no_rewards
@@ -125,7 +125,7 @@ class Position:
         if type(seat) is not int or not 0 <= seat < len(self._no_rewards):
             seat = self._checked_seat(seat)
         observations, masks = self._observations, self._masks
-        self._observe(self._tables, _ROW, _ONLY[seat], observations, masks, self._scratch)
+        self._observe(self._tables, self._scratch, _ROW, _ONLY[seat], observations, masks)
         return {"observation": observations.flatten(), "action_mask": masks.flatten()}
 
     def state(self) -> Array:
@@ -207,7 +207,7 @@ class Position:
         self._bytes = self._tables.view(np.uint8).data
         spec = self.game_spec
         self._loops, self._no_rewards = spec.game.loops, (0.0,) * spec.num_players
-        self._observe = self._loops.observe if spec.features else self._loops.observe_raw
+        self._observe = self._loops.viewing(spec.features).observe
         self._outcome = Outcome.empty(1, spec.num_players)
         self._observations = np.empty((1, spec.observation_size), np.float32)
         self._masks = np.empty((1, spec.num_actions), np.int8)

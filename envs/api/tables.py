@@ -2,11 +2,13 @@
 
 import secrets
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pokerzoo.envs.api.resources import Recycler, Threads
+from pokerzoo.envs.api.resources import Recycler, Threads, scratch_space
 from pokerzoo.envs.bits import bit_indices
 from pokerzoo.envs.checks import MAX_SEED, one_of, shown, whole_number
 from pokerzoo.envs.game import GameSpec
@@ -97,7 +99,7 @@ class Tables:
     def screen(self, rows: Array, actions: Array) -> tuple[Array, Array]:
         """Legal actions for `play`, and which of those given were not."""
         screened, illegal = actions.astype(np.int64), np.empty(len(rows), np.bool_)
-        if actions.dtype == np.uint64:
+        if actions.dtype.kind == "u":
             screened[screened < 0] = self.spec.num_actions  # so that 2**64 - 1 is not -1
         if self.spec.game.loops.screen(self.array, rows, screened, illegal):
             first = int(illegal.argmax())
@@ -109,29 +111,27 @@ class Tables:
     def play(self, rows: Array, actions: Array, deal_on: bool = True) -> Outcome:
         """Play screened actions. With `deal_on`, a finished hand gives way to the next."""
         outcome = Outcome.empty(len(rows), self.spec.num_players)
-        play = self.spec.game.loops.play
-
-        def play_part(rows: Array, actions: Array, *results: Array) -> None:
-            play(self.array, rows, actions, deal_on, *results)
-
-        self.threads.run(play_part, rows, actions, *outcome)
+        play = partial(self.spec.game.loops.play, self.array, deal_on)
+        self.threads.run(play, rows, actions, *outcome)
         return outcome
 
     def observe(
         self, rows: Array, seats: Array | None = None, features: bool | None = None
     ) -> tuple[Array, Array]:
         """Observations and masks, by default for whoever is to move."""
-        views = self._empty_views(len(rows), self.spec.features if features is None else features)
+        features = self.spec.features if features is None else features
+        views = self._empty_views(len(rows), features)
         seats = self._movers[: len(rows)] if seats is None else seats
-        self.threads.run(self._observe_part, rows, seats, *views)
+        self._run(self.spec.game.loops.viewing(features).observe, rows, seats, *views)
         return views
 
     def play_and_observe(self, actions: Array) -> tuple[Outcome, Array, Array]:
         """Both at every table, with one hand-over to the threads."""
-        count = len(self.rows)
-        outcome = Outcome.empty(count, self.spec.num_players)
-        views = self._empty_views(count, self.spec.features)
-        self.threads.run(self._step_part, self.rows, actions, self._movers, *views, *outcome)
+        spec, rows = self.spec, self.rows
+        outcome = Outcome.empty(len(rows), spec.num_players)
+        views = self._empty_views(len(rows), spec.features)
+        loop = spec.game.loops.viewing(spec.features).play_and_observe
+        self._run(loop, rows, actions, *views, *outcome)
         return outcome, *views
 
     def _empty_views(self, count: int, features: bool) -> tuple[Array, Array]:
@@ -140,17 +140,11 @@ class Tables:
         observations = self._observations.empty((count, width))
         return observations, np.empty((count, self.spec.num_actions), np.int8)
 
-    def _observe_part(self, rows: Array, seats: Array, observations: Array, masks: Array) -> None:
-        game = self.spec.game
-        raw = observations.shape[1] == game.layout.raw_size
-        observe = game.loops.observe_raw if raw else game.loops.observe
-        observe(self.array, rows, seats, observations, masks, np.empty(1, game.scratch_dtype))
+    def _run(self, loop: Callable[..., None], *arrays: Array) -> None:
+        def run_part(*parts: Array) -> None:
+            loop(self.array, scratch_space(self.spec.game.scratch_dtype), *parts)
 
-    def _step_part(
-        self, rows: Array, actions: Array, seats: Array, out: Array, masks: Array, *results: Array
-    ) -> None:
-        self.spec.game.loops.play(self.array, rows, actions, True, *results)
-        self._observe_part(rows, seats, out, masks)
+        self.threads.run(run_part, *arrays)
 
 
 def states_of(spec: GameSpec, tables: Array) -> Array:
@@ -158,9 +152,8 @@ def states_of(spec: GameSpec, tables: Array) -> Array:
     states = np.empty((count, raw_size + NUM_CARDS), np.float32)
     masks = np.empty((count, spec.num_actions), np.int8)
     rows, seats = np.arange(count), np.full(count, EVERYONE)
-    spec.game.loops.observe_raw(
-        tables, rows, seats, states, masks, np.zeros(0, spec.game.scratch_dtype)
-    )
+    scratch = scratch_space(spec.game.scratch_dtype)
+    spec.game.loops.raw.observe(tables, scratch, rows, seats, states, masks)
     states[:, raw_size:] = (tables["deck"] + 1) * CARD
     return states
 

@@ -8,10 +8,17 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 
 class DeepCache(FunctionCache):  # type: ignore[misc]
     """Numba's own cache misses a change in a kernel or constant from another file."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it needs for compiling: half of a warm start."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
         digest = hashlib.sha256(b"".join(_ingredients(self._py_func, set())))

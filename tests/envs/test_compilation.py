@@ -23,7 +23,7 @@ from env_kit.random_play import MODULES
 for module in MODULES.values():
     module.batch_env(1).reset()
     loops = module.GAME.loops
-    for loop in (loops.deal, loops.play, loops.observe):
+    for loop in (loops.deal, loops.full.play_and_observe):
         print(len(loop.stats.cache_hits), len(loop.stats.cache_misses))
 """
 INNER = """
@@ -60,7 +60,7 @@ def test_a_second_start_compiles_nothing():
     for module in MODULES.values():
         module.batch_env(1).reset()
     result = run_python("-c", PRINT_CACHE_USE)
-    assert result.stdout.splitlines() == ["1 0"] * 6, result.stderr
+    assert result.stdout.splitlines() == ["1 0"] * 4, result.stderr
 
 
 @compiled_only
