@@ -18,7 +18,6 @@ SMALL = 1 / 8
 COUNT = 1 / 32
 CHIP = 1 / 256
 
-# Single precision throughout lets a loop convert eight cards at once.
 _CARD, _PER_CARD = np.float32(CARD), np.float32(1 / CARD)
 
 FACE_DOWN = NUM_CARDS  # stands for a card that the observer cannot see

@@ -174,9 +174,9 @@ def _row_observer(game: "Game", features: bool) -> Callable[..., None]:
         legal = table.legal if observer == table.player else 0
         for action in range(num_actions):
             masks[i, action] = _BITS_OF_BYTE[(legal >> (action & ~7)) & 255, action & 7]
+        following = min(i + 1, len(out) - 1)
+        prefetch(record_at(out, following, 0, raw_dtype))
         if features:
-            following = min(i + 1, len(out) - 1)
-            prefetch(record_at(out, following, 0, raw_dtype))
             prefetch(record_at(out, following, raw_size, features_dtype))
             add_features_to_one(raw, record_at(out, i, raw_size, features_dtype), scratch[0])
 

@@ -45,7 +45,7 @@ def _key_for(table: Record, purpose: int) -> int:
 
 @kernel
 def seats_at(table: Record) -> range:
-    """The mask changes nothing, but shows the compiler that the loop is too short to vectorise."""
+    """The mask changes nothing, but shows the compiler that the loop is short."""
     return range(table.num_players & 7)
 
 

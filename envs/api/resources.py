@@ -14,6 +14,7 @@ from pokerzoo.envs.jit import Array
 
 MAX_THREADS = 256
 _ROWS_WORTH_A_THREAD = 128
+_BRIEF_ROWS_WORTH_A_THREAD = 4096  # waking one takes as long as a thousand raw steps
 _NUMBERS_WORTH_RECYCLING = 2**15
 _of_this_thread = threading.local()
 
@@ -34,9 +35,11 @@ class Threads:
         self._pool: ThreadPoolExecutor | None = None
         self._owner = 0
 
-    def run(self, function: Callable[..., None], *arrays: Array) -> None:
+    def run(self, function: Callable[..., None], *arrays: Array, brief: bool = False) -> None:
+        """`brief` work, such as a step without features, is only split in very big batches."""
         rows = len(arrays[0])
-        parts = min(self.count, rows // _ROWS_WORTH_A_THREAD)
+        worth = _BRIEF_ROWS_WORTH_A_THREAD if brief else _ROWS_WORTH_A_THREAD
+        parts = min(self.count, rows // worth)
         if parts <= 1:
             function(*arrays)
             return

@@ -112,7 +112,7 @@ class Tables:
         """Play screened actions. With `deal_on`, a finished hand gives way to the next."""
         outcome = Outcome.empty(len(rows), self.spec.num_players)
         play = partial(self.spec.game.loops.play, self.array, deal_on)
-        self.threads.run(play, rows, actions, *outcome)
+        self.threads.run(play, rows, actions, *outcome, brief=True)
         return outcome
 
     def observe(
@@ -122,7 +122,7 @@ class Tables:
         features = self.spec.features if features is None else features
         views = self._empty_views(len(rows), features)
         seats = self._movers[: len(rows)] if seats is None else seats
-        self._run(self.spec.game.loops.viewing(features).observe, rows, seats, *views)
+        self._run(self.spec.game.loops.viewing(features).observe, features, rows, seats, *views)
         return views
 
     def play_and_observe(self, actions: Array) -> tuple[Outcome, Array, Array]:
@@ -131,7 +131,7 @@ class Tables:
         outcome = Outcome.empty(len(rows), spec.num_players)
         views = self._empty_views(len(rows), spec.features)
         loop = spec.game.loops.viewing(spec.features).play_and_observe
-        self._run(loop, rows, actions, *views, *outcome)
+        self._run(loop, spec.features, rows, actions, *views, *outcome)
         return outcome, *views
 
     def _empty_views(self, count: int, features: bool) -> tuple[Array, Array]:
@@ -140,11 +140,11 @@ class Tables:
         observations = self._observations.empty((count, width))
         return observations, np.empty((count, self.spec.num_actions), np.int8)
 
-    def _run(self, loop: Callable[..., None], *arrays: Array) -> None:
+    def _run(self, loop: Callable[..., None], features: bool, *arrays: Array) -> None:
         def run_part(*parts: Array) -> None:
             loop(self.array, scratch_space(self.spec.game.scratch_dtype), *parts)
 
-        self.threads.run(run_part, *arrays)
+        self.threads.run(run_part, *arrays, brief=not features)
 
 
 def states_of(spec: GameSpec, tables: Array) -> Array:

@@ -1,7 +1,5 @@
 """What a seat knows of an Israeli Poker table: the raw part of its observation."""
 
-import numpy as np
-
 from pokerzoo.envs.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.israeli_poker.rules import hidden_places, owner_of, spot_of
 from pokerzoo.envs.israeli_poker.state import (
@@ -11,7 +9,9 @@ from pokerzoo.envs.israeli_poker.state import (
     NUM_ROWS,
 )
 from pokerzoo.envs.jit import Record, kernel
+from pokerzoo.envs.lanes import LANES, encode_eight
 from pokerzoo.envs.layout import (
+    CARD,
     COUNT,
     FACE_DOWN,
     SMALL,
@@ -24,7 +24,6 @@ from pokerzoo.envs.poker.cards import ACE, ALL_CARDS, NUM_CARDS
 from pokerzoo.envs.table import MAX_HANDS
 
 ME, OPPONENT = 0, 1
-_STEP = np.float32(SMALL)
 
 RAW = (
     card_block("board", (2, CARDS_EACH), "by side (mine first): card `5 * row + column`"),
@@ -51,10 +50,10 @@ def observe(table: Record, seat: int, seen: int, raw: Record) -> None:
     """Fill `raw`, which starts as zeros, showing only the places in `seen`."""
     for side in range(2):
         owner = (side ^ seat) & 1
-        for card in range(CARDS_EACH):
-            raw.board[side, card] = card_code(table.board[owner, card])
-        for card in range(CARDS_EACH):
-            raw.placements[side, card] = np.float32(table.placements[owner, card]) * _STEP + _STEP
+        for card in range(0, CARDS_EACH, LANES):
+            first = min(card, CARDS_EACH - LANES)  # the last eight overlap those before
+            encode_eight(table.board[owner], first, raw.board[side], first, CARD)
+            encode_eight(table.placements[owner], first, raw.placements[side], first, SMALL)
     first_hidden, end = hidden_places(table)
     for place in range(first_hidden, end):
         side = owner_of(table, place) ^ seat
