@@ -21,7 +21,7 @@ _of_this_thread = threading.local()
 
 def scratch_space(dtype: np.dtype[Any]) -> Array:
     """One record for the calling thread's kernels. NumPy is slow to make a new one."""
-    spaces = vars(_of_this_thread)
+    spaces: dict[Any, Array] = vars(_of_this_thread)
     if dtype not in spaces:
         spaces[dtype] = np.zeros(1, dtype)
     return spaces[dtype]

@@ -17,6 +17,7 @@ from pokerzoo.envs.layout import (
     Afterstates,
     Block,
     card_from_code,
+    flag_code,
     known_card,
     number_from,
 )
@@ -143,11 +144,11 @@ def _describe(
     first, second = leading_ranks(value)
     features.missing[hand, column] = (NUM_ROWS - count_bits(cards)) / 4
     features.wilds[hand, column] = (count_bits(cards) - size) / 2
-    features.pair[hand, column] = category >= PAIR
-    features.two_pair[hand, column] = category >= TWO_PAIR
-    features.trips[hand, column] = category >= THREE_OF_A_KIND
-    features.straight[hand, column] = category >= STRAIGHT
-    features.full_house[hand, column] = category >= FULL_HOUSE
+    features.pair[hand, column] = flag_code(category >= PAIR)
+    features.two_pair[hand, column] = flag_code(category >= TWO_PAIR)
+    features.trips[hand, column] = flag_code(category >= THREE_OF_A_KIND)
+    features.straight[hand, column] = flag_code(category >= STRAIGHT)
+    features.full_house[hand, column] = flag_code(category >= FULL_HOUSE)
     features.first_rank[hand, column] = (first + 1) * (1 / 13)
     features.second_rank[hand, column] = (second + 1) * (1 / 13)
     if count_bits(cards) == NUM_ROWS:

@@ -1,4 +1,5 @@
 import multiprocessing
+import threading
 
 import numpy as np
 import pytest
@@ -72,6 +73,30 @@ def test_games_do_not_depend_on_the_batch_size_or_the_threads(variant, num_envs,
         actions = random_actions(step.action_mask, random)
         step = whole.step(actions)
         assert_same_step(step, part.step(actions[:num_envs]), slice(num_envs))
+
+
+@pytest.mark.parametrize(("num_envs", "is_split"), [(1024, False), (8193, True)])
+def test_raw_steps_use_threads_only_in_big_batches_and_play_alike(module, num_envs, is_split):
+    alone, split = (module.batch_env(num_envs, 5, num_threads=n, features=False) for n in (1, 2))
+    before, random = set(threading.enumerate()), np.random.default_rng(0)
+    step = alone.reset()
+    assert_same_step(step, split.reset())
+    for _ in range(42):
+        actions = random_actions(step.action_mask, random)
+        step = alone.step(actions)
+        assert_same_step(step, split.step(actions))
+    assert_same_step(alone.observe(1), split.observe(1))
+    assert bool(set(threading.enumerate()) - before) == is_split
+
+
+def test_raw_steps_are_the_start_of_steps_with_features(variant):
+    module, options = variant
+    full, raw = (module.batch_env(9, seed=5, features=on, **options) for on in (True, False))
+    step, random, width = full.reset(), np.random.default_rng(0), raw.reset().observation.shape[1]
+    for _ in range(100):
+        actions = random_actions(step.action_mask, random)
+        step = full.step(actions)
+        assert_same_step(step._replace(observation=step.observation[:, :width]), raw.step(actions))
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")

@@ -3,12 +3,15 @@
 import importlib
 import json
 import sys
+from itertools import product
 
 import numba
 import pytest
 from env_kit.fingerprint import fingerprints
 from env_kit.processes import run_python
 from env_kit.random_play import MODULES
+
+from pokerzoo.envs.jit import entry
 
 compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
@@ -19,12 +22,14 @@ from env_kit.random_play import MODULES
 print(json.dumps([fingerprints(game, tables=1, steps=60) for game in MODULES]))
 """
 PRINT_CACHE_USE = """
+import sys
 from env_kit.random_play import MODULES
 for module in MODULES.values():
     module.batch_env(1).reset()
     loops = module.GAME.loops
     for loop in (loops.deal, loops.full.play_and_observe):
         print(len(loop.stats.cache_hits), len(loop.stats.cache_misses))
+print("numba.np.linalg" in sys.modules)  # only the compiler needs it
 """
 INNER = """
 import numpy as np
@@ -60,7 +65,7 @@ def test_a_second_start_compiles_nothing():
     for module in MODULES.values():
         module.batch_env(1).reset()
     result = run_python("-c", PRINT_CACHE_USE)
-    assert result.stdout.splitlines() == ["1 0"] * 4, result.stderr
+    assert result.stdout.splitlines() == ["1 0"] * 4 + ["False"], result.stderr
 
 
 @compiled_only
@@ -88,6 +93,27 @@ def test_the_cache_notices_a_change_in_another_file(tmp_path, monkeypatch, old, 
     assert start(INNER) == (111, False)
     assert start(INNER) == (111, True)
     assert start(INNER.replace(old, new)) == (result, False)
+
+
+def walk_ranges(start, stop, step):
+    total = last = 0
+    for last in range(start, stop, step):
+        for inner in range(last):
+            if inner == 2:
+                continue
+            if inner == 5:
+                break
+            total = (3 * total + inner) % 1009
+        else:
+            total += 1
+    return total, last
+
+
+@compiled_only
+def test_our_compiler_runs_ranges_as_python_does():
+    compiled = entry(walk_ranges)
+    for bounds in product(range(-3, 9), range(-3, 9), (-3, -1, 1, 2)):
+        assert compiled(*bounds) == walk_ranges(*bounds)
 
 
 def test_importing_the_package_as_plain_envs_is_refused():
