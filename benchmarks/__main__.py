@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 from collections.abc import Iterator
+from typing import Any
 
 import pettingzoo
 
@@ -17,6 +18,8 @@ TABLES = {
     "Cow Poke": (cow_poke_v0, {}),
     "Cow Poke, 6 players": (cow_poke_v0, {"num_players": 6}),
 }
+
+SIZES = (1_000, 10_000, 100_000)
 
 
 def against(peer: str, workloads: dict[str, Workload], rounds: int = 7) -> Iterator[str]:
@@ -37,7 +40,7 @@ def aec() -> Iterator[str]:
 
 def batch() -> Iterator[str]:
     ways = {"raw": {"features": False}, "features": {}}
-    ways |= {f"{way}, 2 threads": {**settings, "num_threads": 2} for way, settings in ways.items()}
+    ways["features, 2 threads"] = {"num_threads": 2}
     batches = {
         f"{name}, {way}": engines.batch(game, **options, **settings)
         for way, settings in ways.items()
@@ -61,16 +64,27 @@ def training() -> Iterator[str]:
 
 
 def scaling() -> Iterator[str]:
-    sizes = (1_000, 10_000, 100_000)
-    yield "| | tables | ns a step, raw | ns a step, features | bytes a table |"
-    yield "|---|--:|--:|--:|--:|"
+    yield "| | tables | raw, ns | 2 threads | features, ns | 2 threads | bytes a table |"
+    yield "|---|--:|--:|--:|--:|--:|--:|"
     for game in GAMES:
         alone = footprint.peak_bytes(game.GAME.id, 1)
-        for size in sizes:
-            ways = {str(on): engines.batch(game, size, 40, features=on) for on in (False, True)}
-            raw, full = (1e9 / rate for rate in rates(ways, 1, seconds=1).values())
+        ways = [_rates_by_size(game, features) for features in (False, True)]
+        for size in SIZES:
+            times = [1e9 / way[f"{size} on {threads}"] for way in ways for threads in (1, 2)]
             each = (footprint.peak_bytes(game.GAME.id, size) - alone) / size
-            yield f"| {game.GAME.title} | {size:,} | {raw:,.0f} | {full:,.0f} | {each:,.0f} |"
+            figures = " | ".join(f"{figure:,.0f}" for figure in (size, *times, each))
+            yield f"| {game.GAME.title} | {figures} |"
+
+
+def _rates_by_size(game: Any, features: bool) -> dict[str, float]:
+    batches = {
+        f"{size} on {threads}": engines.batch(
+            game, size, 40, features=features, num_threads=threads
+        )
+        for size in SIZES
+        for threads in (1, 2)
+    }
+    return rates(batches, rounds=3, seconds=0.3)
 
 
 def start_up() -> Iterator[str]:
