@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pettingzoo
@@ -18,7 +19,6 @@ TABLES = {
     "Cow Poke": (cow_poke_v0, {}),
     "Cow Poke, 6 players": (cow_poke_v0, {"num_players": 6}),
 }
-
 SIZES = (1_000, 10_000, 100_000)
 
 
@@ -77,10 +77,9 @@ def scaling() -> Iterator[str]:
 
 
 def _rates_by_size(game: Any, features: bool) -> dict[str, float]:
+    replay = partial(engines.batch, game, steps=40, features=features)
     batches = {
-        f"{size} on {threads}": engines.batch(
-            game, size, 40, features=features, num_threads=threads
-        )
+        f"{size} on {threads}": replay(size, num_threads=threads)
         for size in SIZES
         for threads in (1, 2)
     }

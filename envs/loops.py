@@ -97,9 +97,15 @@ def make_loops(game: "Game") -> Loops:
                 return i
         return -1
 
-    loops: list[Any] = [deal, screen, play, add_features, first_impossible]
-    loops = [_compiled(game.id, loop) for loop in loops]
-    return Loops._make([*loops, *(_view_loops(game, play_row, full) for full in (False, True))])
+    return Loops(
+        deal=_compiled(game.id, deal),
+        screen=_compiled(game.id, screen),
+        play=_compiled(game.id, play),
+        add_features=_compiled(game.id, add_features),
+        first_impossible=_compiled(game.id, first_impossible),
+        raw=_view_loops(game, play_row, features=False),
+        full=_view_loops(game, play_row, features=True),
+    )
 
 
 def _view_loops(game: "Game", play_row: Callable[..., None], features: bool) -> ViewLoops:
@@ -167,10 +173,8 @@ def _row_observer(game: "Game", features: bool) -> Callable[..., None]:
     ) -> None:
         for index in range(width):
             out[i, index] = 0
-        raw = record_at(out, i, 0, raw_dtype)
-        observe_one(
-            table, 0 if observer == EVERYONE else observer, places_seen(table, observer), raw
-        )
+        raw, seat = record_at(out, i, 0, raw_dtype), 0 if observer == EVERYONE else observer
+        observe_one(table, seat, places_seen(table, observer), raw)
         legal = table.legal if observer == table.player else 0
         for action in range(num_actions):
             masks[i, action] = _BITS_OF_BYTE[(legal >> (action & ~7)) & 255, action & 7]
