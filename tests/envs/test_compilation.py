@@ -26,8 +26,10 @@ import sys
 from env_kit.random_play import MODULES
 for module in MODULES.values():
     module.batch_env(1).reset()
-    loops = module.GAME.loops
-    for loop in (loops.deal, loops.full.play_and_observe):
+    position, loops = module.position(0), module.GAME.loops
+    position.step(position.legal_actions()[0])
+    position.observe(0)
+    for loop in (loops.deal, loops.play, *loops.full):
         print(len(loop.stats.cache_hits), len(loop.stats.cache_misses))
 print("numba.np.linalg" in sys.modules)  # only the compiler needs it
 """
@@ -62,10 +64,9 @@ def test_interpreted_kernels_play_the_same_game_with_the_same_observations():
 
 @compiled_only
 def test_a_second_start_compiles_nothing():
-    for module in MODULES.values():
-        module.batch_env(1).reset()
+    run_python("-c", PRINT_CACHE_USE)
     result = run_python("-c", PRINT_CACHE_USE)
-    assert result.stdout.splitlines() == ["1 0"] * 4 + ["False"], result.stderr
+    assert result.stdout.splitlines() == ["1 0"] * 8 + ["False"], result.stderr
 
 
 @compiled_only
