@@ -12,6 +12,7 @@ from pokerzoo.envs.checks import flag, unknown_name
 from pokerzoo.envs.jit import Array, Record
 from pokerzoo.envs.layout import Layout, card_block, space_of
 from pokerzoo.envs.loops import Loops, make_loops
+from pokerzoo.envs.memory import scratch_space
 from pokerzoo.envs.poker.cards import NUM_CARDS
 
 
@@ -142,7 +143,7 @@ class GameSpec:
         self.check_observations(observations)
         full = np.zeros((len(observations), self.layout.size), np.float32)
         full[:, : self.layout.raw_size] = observations
-        self.game.loops.add_features(full, np.zeros(1, self.game.scratch_dtype))
+        self.game.loops.add_features(full, scratch_space(self.game.scratch_dtype))
         return full
 
     def check_observations(self, observations: Array) -> None:

@@ -1,5 +1,6 @@
-"""Reaching a batch's records quickly: it outgrows the processor's nearest caches."""
+"""Reaching records quickly. A batch of them outgrows the processor's nearest caches."""
 
+import threading
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,15 @@ from pokerzoo.envs.jit import Array, Record
 
 _CACHE_LINE = 64
 _BUSY_BYTES = 832  # records keep what they seldom use at their end
+_of_this_thread = threading.local()
+
+
+def scratch_space(dtype: np.dtype[Any]) -> Array:
+    """One record for the calling thread's kernels. NumPy is slow to make a new one."""
+    spaces: dict[Any, Array] = vars(_of_this_thread)
+    if dtype not in spaces:
+        spaces[dtype] = np.zeros(1, dtype)
+    return spaces[dtype]
 
 
 def prefetch(record: Record) -> None:

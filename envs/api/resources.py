@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
@@ -16,15 +15,6 @@ MAX_THREADS = 256
 _ROWS_WORTH_A_THREAD = 128
 _BRIEF_ROWS_WORTH_A_THREAD = 4096  # waking one takes as long as a thousand raw steps
 _NUMBERS_WORTH_RECYCLING = 2**15
-_of_this_thread = threading.local()
-
-
-def scratch_space(dtype: np.dtype[Any]) -> Array:
-    """One record for the calling thread's kernels. NumPy is slow to make a new one."""
-    spaces: dict[Any, Array] = vars(_of_this_thread)
-    if dtype not in spaces:
-        spaces[dtype] = np.zeros(1, dtype)
-    return spaces[dtype]
 
 
 class Threads:

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pokerzoo.envs.api.resources import Recycler, Threads, scratch_space
+from pokerzoo.envs.api.resources import Recycler, Threads
 from pokerzoo.envs.bits import bit_indices
 from pokerzoo.envs.checks import MAX_SEED, one_of, shown, whole_number
 from pokerzoo.envs.game import GameSpec
 from pokerzoo.envs.jit import Array, Record
 from pokerzoo.envs.layout import CARD
 from pokerzoo.envs.loops import TO_MOVE, derive_keys
+from pokerzoo.envs.memory import scratch_space
 from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.table import EVERYONE, NOBODY
 
