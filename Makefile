@@ -5,12 +5,12 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 # Small networks gain nothing from torch's threads, and parallel tests would fight over them.
 export OMP_NUM_THREADS ?= 1
 
-.PHONY: install demo test test-bounds test-browser test-install test-integrations lint typecheck bench
+.PHONY: install demo test test-slow test-bounds test-browser test-install test-integrations links lint typecheck bench
 
 install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(INSTALL) --editable ".[train,report,render,serve,dev]"
+	$(INSTALL) --editable ".[train,report,render,serve,onnx,dev]"
 	touch $@
 
 demo: install
@@ -18,6 +18,9 @@ demo: install
 
 test: install
 	$(BIN)/pytest -n 2 --dist worksteal
+
+test-slow: install
+	$(BIN)/pytest -n 2 --dist worksteal tests/slow
 
 test-bounds: install
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 tests/envs/test_properties.py tests/training/test_bots.py
@@ -31,15 +34,18 @@ test-install: install
 test-integrations: install
 	bash tests/integrations/run.sh
 
-lint: install
+# Neither import-linter nor mypy can follow setuptools' package-dir, so both get a folder of links.
+links:
+	rm -rf build/links && mkdir -p build/links/pokerzoo
+	ln -s "$(CURDIR)"/app/* $(foreach part,configs envs models training,"$(CURDIR)/$(part)") build/links/pokerzoo/
+
+lint: install links
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	PYTHONPATH=build/links $(BIN)/lint-imports --no-cache
 
-# mypy cannot follow setuptools' package-dir, so it is shown the package as a folder of links.
-typecheck: install
-	rm -rf build/typed && mkdir -p build/typed/pokerzoo
-	ln -s "$(CURDIR)"/app/* $(foreach part,configs envs models training,"$(CURDIR)/$(part)") build/typed/pokerzoo/
-	MYPYPATH=build/typed $(BIN)/mypy -p pokerzoo
+typecheck: install links
+	MYPYPATH=build/links $(BIN)/mypy -p pokerzoo
 
 bench: install
 	$(INSTALL) --editable ".[bench]"

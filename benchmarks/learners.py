@@ -9,7 +9,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from benchmarks.timing import Workload
-from pokerzoo.training.config import load_config
+from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.selfplay.learner import Learner
 
 _TORCH_THREADS = torch.get_num_threads()

@@ -5,9 +5,11 @@ if __name__ != "pokerzoo.envs":
     raise ImportError(f"import this package as pokerzoo.envs, not as {__name__}")
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
-from pokerzoo.envs.game import GameSpec
-from pokerzoo.envs.registry import game_spec, register_games
+from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.position import Position
+from pokerzoo.envs.registry import game_spec, register_game
 
-__all__ = ["GameSpec", "cow_poke_v0", "game_spec", "israeli_poker_v0"]
+__all__ = ["GameSpec", "Position", "cow_poke_v0", "game_spec", "israeli_poker_v0"]
 
-register_games(cow_poke_v0.GAME, israeli_poker_v0.GAME)
+register_game(cow_poke_v0.GAME)
+register_game(israeli_poker_v0.GAME)

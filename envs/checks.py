@@ -4,12 +4,13 @@ import difflib
 import math
 import numbers
 import reprlib
+import secrets
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
 
 MAX_SEED = 2**64 - 1
 
@@ -36,6 +37,10 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
             f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}"
         )
     return int(value)
+
+
+def checked_seed(seed: int | None) -> int:
+    return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0, MAX_SEED)
 
 
 def positive_number(name: str, value: Any) -> float:

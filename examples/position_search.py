@@ -8,8 +8,7 @@ import statistics
 
 import typer
 
-from pokerzoo.envs import game_spec
-from pokerzoo.envs.api.position import Position
+from pokerzoo.envs import Position, game_spec
 
 
 def payoff_after(position, action, seat, rng):

@@ -15,8 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from pokerzoo.training.agents.checkpoint import load_checkpoint
-from pokerzoo.training.config import load_config
+from pokerzoo.training.networks.checkpoint import load_checkpoint
+from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.train import train
 
 # A tiny network that saves after every rollout spends much of its time writing.

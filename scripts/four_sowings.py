@@ -12,8 +12,8 @@ import sys
 import numba
 import numpy as np
 
-from pokerzoo.envs.cow_poke.sowing import cards_on, shortest_ways_to_capture
-from pokerzoo.envs.cow_poke.state import NUM_PILES, PILE_CARDS
+from pokerzoo.envs.cow_poke.rules.sowing import cards_on, shortest_ways_to_capture
+from pokerzoo.envs.cow_poke.rules.state import NUM_PILES, PILE_CARDS
 
 FEWEST_CARDS = 8  # before the last capture at a table of six
 

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from pokerzoo.training.arena.plots import learning_curves
-from pokerzoo.training.config import load_config
-from pokerzoo.training.runs import CONFIG, runs_in
+from pokerzoo.training.selfplay.config import load_config
+from pokerzoo.training.storage.runs import CONFIG, runs_in
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("group", type=Path)

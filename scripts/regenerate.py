@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pokerzoo.envs.api.position import Position
-from pokerzoo.envs.game import Game
-from pokerzoo.envs.layout import CARD
+from pokerzoo.envs.engine.game import Game
+from pokerzoo.envs.engine.layout import CARD
+from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.poker import card_name
 from pokerzoo.envs.registry import find_game, game_names
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pokerzoo.training.config import TrainConfig
+from pokerzoo.training.selfplay.config import TrainConfig
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,7 +10,7 @@ from unittest import mock
 import numpy as np
 
 from pokerzoo.cli import main
-from pokerzoo.training.config import load_config
+from pokerzoo.training.selfplay.config import load_config
 
 TINY = [
     *("total_steps=1024", "num_envs=32", "rollout_steps=8", "minibatch=128"),

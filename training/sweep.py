@@ -20,12 +20,12 @@ from ray import tune
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from pokerzoo.envs.checks import whole_number
-from pokerzoo.training import runs
 from pokerzoo.training.cluster import joined_ray, local_ray
-from pokerzoo.training.config import PAST, SELF, TrainConfig, load_config
-from pokerzoo.training.depot import Changes, Depot, Files, pack, unpack
-from pokerzoo.training.files import PathLike, open_text
+from pokerzoo.training.cluster.transfer import Changes, Files, SweepFolder, pack, unpack
+from pokerzoo.training.selfplay.config import PAST, SELF, TrainConfig, load_config
 from pokerzoo.training.selfplay.run_folder import RunFolder
+from pokerzoo.training.storage import runs
+from pokerzoo.training.storage.files import PathLike, open_text
 from pokerzoo.training.train import train
 
 RETRIES = 3
@@ -94,9 +94,9 @@ def _run_trials(
 ) -> dict[str, str]:
     """Returns the cause of each failure."""
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-    actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=RETRIES)(Depot)
-    depot = actor.options(scheduling_strategy=here).remote(folder)
-    trial = tune.with_parameters(_trial, plan=plan, inputs=inputs, depot=depot)
+    actor = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=RETRIES)(SweepFolder)
+    home = actor.options(scheduling_strategy=here).remote(folder)
+    trial = tune.with_parameters(_trial, plan=plan, inputs=inputs, home=home)
     reporter = _Reporter(plan, say)  # in place of Tune's tables and tracebacks
     with (
         tempfile.TemporaryDirectory() as unused,
@@ -117,18 +117,18 @@ def _run_trials(
     return reporter.errors
 
 
-def _trial(choice: dict[str, str], plan: Plan, inputs: Files, depot: Any) -> None:
+def _trial(choice: dict[str, str], plan: Plan, inputs: Files, home: Any) -> None:
     """On a worker: go on from the last save that came home."""
     name = choice["run"]
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as cwd:
         folder, changes = Path(scratch), Changes(Path(scratch))
         unpack(inputs, Path(cwd))
-        unpack(ray.get(depot.fetch.remote(name)), folder)
+        unpack(ray.get(home.fetch.remote(name)), folder)
         changes.take()
 
         def send_home(row: dict[str, float] | None = None) -> None:
             if files := changes.take():
-                ray.get(depot.store.remote(name, files))
+                ray.get(home.store.remote(name, files))
             if row and "panel" in row:
                 tune.report({"steps": row["steps"], "panel": row["panel"]})
 

@@ -8,14 +8,15 @@ import numpy as np
 import torch
 
 from pokerzoo.training.agents import Agent, load_agent
-from pokerzoo.training.agents.checkpoint import Checkpoint
-from pokerzoo.training.agents.neural import NeuralAgent, checkpoint_named
+from pokerzoo.training.agents.neural import NeuralAgent
+from pokerzoo.training.agents.pretrained import checkpoint_named
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.arena.evaluation import spawn_seeds
-from pokerzoo.training.config import TrainConfig
-from pokerzoo.training.files import PathLike
+from pokerzoo.training.networks.checkpoint import Checkpoint
+from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.learner import Learner
 from pokerzoo.training.selfplay.run_folder import RunFolder
+from pokerzoo.training.storage.files import PathLike
 
 MAX_LOG_ROWS = 1_000
 

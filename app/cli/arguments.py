@@ -1,14 +1,11 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from pokerzoo.training.settings import parse_settings, parse_value
-
-if TYPE_CHECKING:
-    from pokerzoo.envs import GameSpec
+from pokerzoo.training.storage.settings import parse_settings, parse_value
 
 
 def count(text: Any) -> int:
@@ -51,7 +48,7 @@ ControlVariate = Annotated[
 ]
 
 
-def spec_from(game: str, options: list[str] | None) -> "GameSpec":
-    from pokerzoo.envs import game_spec
+def options_from(game: str, options: list[str] | None) -> dict[str, Any]:
+    from pokerzoo.envs.registry import find_game
 
-    return game_spec(game, **parse_settings(options or []))
+    return parse_settings(options or [], find_game(game).text_options)

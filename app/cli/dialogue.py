@@ -9,34 +9,34 @@ from pokerzoo.envs.checks import shown
 from pokerzoo.envs.drawing.story import Beat
 from pokerzoo.envs.drawing.view import Choice
 from pokerzoo.envs.drawing.words import signed
+from pokerzoo.live_table import LiveTable
 from pokerzoo.recorded import RecordedHand
-from pokerzoo.sitting import Sitting
 
 _BAR_WIDTH = 20
 
 
-def play_hands(sitting: Sitting) -> None:
-    show_beat(sitting.beat)
+def play_hands(live: LiveTable) -> None:
+    show_beat(live.beat)
     while True:
-        if sitting.waits_for == "person":
-            action = _ask_move(sitting)
+        if live.waits_for == "person":
+            action = _ask_move(live)
             if action is None:
                 return
-            show_beat(sitting.play(action))
+            show_beat(live.play(action))
             continue
-        if sitting.waits_for == "deal":
-            scores = zip(sitting.beat.view.names, sitting.totals, strict=True)
-            title = "The match is over" if sitting.match_is_over else "So far"
+        if live.waits_for == "deal":
+            scores = zip(live.beat.view.names, live.totals, strict=True)
+            title = "The match is over" if live.match_is_over else "So far"
             show(f"{title}: {', '.join(f'{name} {signed(total)}' for name, total in scores)}\n")
-            if sitting.match_is_over or ask("Enter deals again, q quits") in (QUIT, "n", "no"):
+            if live.match_is_over or ask("Enter deals again, q quits") in (QUIT, "n", "no"):
                 return
-        show_beat(sitting.go_on())
+        show_beat(live.go_on())
 
 
-def _ask_move(sitting: Sitting) -> int | None:
-    view = sitting.beat.view
+def _ask_move(live: LiveTable) -> int | None:
+    view = live.beat.view
     choices = view.choices()
-    show_table(sitting.beat)
+    show_table(live.beat)
     show(view.status(), "bold")
     for line in view.wording.menu(choices):
         show(f"  {line}")
@@ -47,7 +47,7 @@ def _ask_move(sitting: Sitting) -> int | None:
         if len(meant) == 1:
             return meant[0].action
         if answer in ("?", "hint"):
-            _show_hint(sitting)
+            _show_hint(live)
         elif answer:
             show(f"{shown(answer)} is not one of your moves now: type one of {keys}", "yellow")
     return None
@@ -59,13 +59,13 @@ def _means(answer: str, choice: Choice) -> bool:
     return answer in ("", choice.key, label, label.split()[0])
 
 
-def _show_hint(sitting: Sitting) -> None:
+def _show_hint(live: LiveTable) -> None:
     try:
-        coach, odds, value = sitting.advice()
+        coach, odds, value = live.advice()
     except ValueError as error:  # no reason to lose the game in progress
         show(f"No hint: {printable(str(error))}", "yellow")
         return
-    expects = "" if value is None else f" expects {value:+.1f} {sitting.spec.game.unit}, and"
+    expects = "" if value is None else f" expects {value:+.1f} {live.spec.game.unit}, and"
     show(f"{printable(coach)}{expects} would play:", "cyan")
     width = max(len(choice.label) for choice, _ in odds)
     for choice, probability in odds:

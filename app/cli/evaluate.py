@@ -8,7 +8,6 @@ import typer
 from pokerzoo.cli import arguments
 from pokerzoo.cli.results import check_outputs, save_outputs, show_json, show_table, span
 from pokerzoo.cli.terminal import announce_compiling, progress_bar
-from pokerzoo.training.settings import parse_settings
 
 if TYPE_CHECKING:
     from pokerzoo.training.arena import Evaluation
@@ -44,7 +43,7 @@ def evaluate(
             agents,
             deals=deals,
             seed=seed,
-            options=parse_settings(options or []),
+            options=arguments.options_from(game, options),
             precision=precision,
             control_variate=control_variate,
             style=bool(report),

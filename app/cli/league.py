@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 from pokerzoo.cli import arguments
 from pokerzoo.cli.results import check_outputs, save_outputs, show_json, show_table, span
 from pokerzoo.cli.terminal import announce_compiling, progress_bar
-from pokerzoo.training.settings import parse_settings
 
 if TYPE_CHECKING:
     from pokerzoo.training.arena import League
@@ -34,7 +33,7 @@ def league(
             agents,
             deals=deals,
             seed=seed,
-            options=parse_settings(options or []),
+            options=arguments.options_from(game, options),
             control_variate=control_variate,
             style=bool(report),
             num_threads=threads,

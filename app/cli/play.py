@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from pokerzoo.cli.arguments import GameName, GameOptions, count_option, spec_from
+from pokerzoo.cli.arguments import GameName, GameOptions, count_option, options_from
 from pokerzoo.cli.terminal import announce_compiling, say
 
 
@@ -25,13 +25,14 @@ def play(
 ) -> None:
     """Play against agents in the terminal."""
     from pokerzoo.cli.dialogue import play_hands
-    from pokerzoo.sitting import NO_TORCH_NOTICE, Sitting, default_agent
+    from pokerzoo.envs import game_spec
+    from pokerzoo.live_table import NO_TORCH_NOTICE, LiveTable, default_agent
     from pokerzoo.training.agents import load_agent
-    from pokerzoo.training.settings import parse_settings
 
-    spec = spec_from(game, option)
+    options = options_from(game, option)
+    spec = game_spec(game, **options)
     opponents = agents or [default_agent()]
-    free_to_grow = "num_players" in spec.option_values().keys() - parse_settings(option or [])
+    free_to_grow = "num_players" in spec.option_values().keys() - options.keys()
     if free_to_grow and len(opponents) >= spec.num_players:
         spec = spec.replace(num_players=len(opponents) + 1)
     spare_seats = spec.num_players - 1 - len(opponents)
@@ -45,4 +46,4 @@ def play(
     if coach:
         load_agent(coach, spec)  # a wrong name fails now, and not at the first hint
     lineup = [None, *opponents, *opponents[-1:] * spare_seats]
-    play_hands(Sitting(spec, lineup, coach or default_agent(), seed))
+    play_hands(LiveTable(spec, lineup, coach or default_agent(), seed))

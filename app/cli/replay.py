@@ -34,7 +34,7 @@ def replay(
     if gif:
         require("render", "making a GIF")
         from pokerzoo.envs.drawing.gif import gif_of
-        from pokerzoo.training.files import check_writable, write_atomically
+        from pokerzoo.training.storage.files import check_writable, write_atomically
 
         check_writable(gif)
         beats = next(hands).beats(seat)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def check_outputs(csv: Path | None, report: Path | None, record: Path | None = None) -> None:
     from pokerzoo.envs.extras import require
-    from pokerzoo.training.files import check_writable
+    from pokerzoo.training.storage.files import check_writable
 
     paths = [path for path in (csv, report, record) if path]
     for path in paths:

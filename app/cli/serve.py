@@ -25,9 +25,9 @@ def serve(
     from pokerzoo.envs.extras import require
 
     require("serve", "pokerzoo serve")
-    from pokerzoo.sitting import NO_TORCH_NOTICE, default_agent
+    from pokerzoo.live_table import NO_TORCH_NOTICE, default_agent
+    from pokerzoo.web.live import table_app
     from pokerzoo.web.server import listening, run
-    from pokerzoo.web.tables import table_app
 
     with listening(port) as listener:
         if default_agent() != "pretrained":

@@ -9,7 +9,7 @@ from pokerzoo.cli.arguments import GameOptions, Settings, count_option
 from pokerzoo.cli.terminal import announce_compiling, progress_bar, say
 
 if TYPE_CHECKING:
-    from pokerzoo.training.config import TrainConfig
+    from pokerzoo.training.selfplay.config import TrainConfig
 
 
 def train(
@@ -27,8 +27,8 @@ def train(
     from pokerzoo.envs.extras import require
 
     require("train", "pokerzoo train")
-    from pokerzoo.training.agents.neural import checkpoint_named
-    from pokerzoo.training.config import load_config
+    from pokerzoo.training.agents.pretrained import checkpoint_named
+    from pokerzoo.training.selfplay.config import load_config
     from pokerzoo.training.selfplay.run_folder import RunFolder
 
     announce_compiling()

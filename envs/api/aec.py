@@ -2,22 +2,21 @@
 
 import warnings
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from pokerzoo.envs.api.position import Position, as_action
-from pokerzoo.envs.api.tables import OnIllegal, illegal_message
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import one_of, unknown_name
+from pokerzoo.envs.drawing import Scene
+from pokerzoo.envs.drawing.rendering import picture, render
+from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.position import Position, as_action
+from pokerzoo.envs.engine.table import stand_in_action
+from pokerzoo.envs.engine.table_batch import OnIllegal, illegal_message
 from pokerzoo.envs.extras import require
-from pokerzoo.envs.game import GameSpec
-from pokerzoo.envs.jit import Array
-from pokerzoo.envs.table import stand_in_action
-
-if TYPE_CHECKING:
-    from pokerzoo.envs.drawing import Scene
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
@@ -131,14 +130,10 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode is None:
             warnings.warn(f"render() needs a render_mode: {', '.join(RENDER_MODES)}", stacklevel=2)
             return None
-        from pokerzoo.envs.drawing.rendering import render
-
         return render(self.position, self.render_mode, None if agent is None else self._seat(agent))
 
-    def picture(self, agent: str | None = None) -> "Scene":
+    def picture(self, agent: str | None = None) -> Scene:
         """Likewise, in any render mode, as a picture that a notebook shows."""
-        from pokerzoo.envs.drawing.rendering import picture
-
         return picture(self.position, None if agent is None else self._seat(agent))
 
     def close(self) -> None:

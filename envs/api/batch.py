@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pokerzoo.envs.api.tables import Tables, states_of
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import MAX_SEED, integer_array, whole_number, whole_numbers
-from pokerzoo.envs.game import GameSpec
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.engine.table_batch import TableBatch, states_of
 from pokerzoo.envs.poker.cards import Cards, parse_deck
-from pokerzoo.envs.table import NOBODY
 
 
 class Step(NamedTuple):
@@ -42,7 +42,7 @@ class BatchEnv:
         on_illegal: str = "raise",
         num_threads: int = 1,
     ):
-        self._tables = Tables(game_spec, num_envs, on_illegal, num_threads)
+        self._tables = TableBatch(game_spec, num_envs, on_illegal, num_threads)
         self._tables.seed_all(seed)
         self._started = False
         self.game_spec = game_spec
@@ -97,7 +97,7 @@ class BatchEnv:
         actor, player, rewards, hand_done, done = outcome
         return Step(observation, mask, player, actor, rewards, hand_done, done, illegal)
 
-    def _running(self) -> Tables:
+    def _running(self) -> TableBatch:
         if not self._started:
             raise RuntimeError("call reset() first")
         return self._tables

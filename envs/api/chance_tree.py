@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from pokerzoo.envs.api.position import Hand, Position
-from pokerzoo.envs.bits import bit_indices
-from pokerzoo.envs.game import GameSpec
+from pokerzoo.envs.compile.bits import bit_indices
+from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.position import Hand, Position
+from pokerzoo.envs.engine.table import NOBODY, places_seen
 from pokerzoo.envs.poker.cards import NUM_CARDS
-from pokerzoo.envs.table import NOBODY, places_seen
 
 FIRST_SEAT = NUM_CARDS  # an outcome is a card, or this plus a seat
 

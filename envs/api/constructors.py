@@ -6,8 +6,8 @@ from typing import Any
 from pokerzoo.envs.api.aec import CardGameEnv
 from pokerzoo.envs.api.batch import BatchEnv
 from pokerzoo.envs.api.parallel import ParallelCardGameEnv
-from pokerzoo.envs.api.position import Position
-from pokerzoo.envs.game import Game
+from pokerzoo.envs.engine.game import Game
+from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.poker.cards import Cards
 
 

@@ -11,13 +11,14 @@ from gymnasium.vector.utils import batch_space
 from pokerzoo.envs.api.aec import RENDER_FPS, RENDER_MODES
 from pokerzoo.envs.api.one_seat import OneSeat
 from pokerzoo.envs.api.parallel import WAIT
-from pokerzoo.envs.api.position import as_action
-from pokerzoo.envs.api.tables import checked_seed
-from pokerzoo.envs.api.turns import Policy
-from pokerzoo.envs.checks import one_of, shown, whole_number, whole_numbers
-from pokerzoo.envs.game import GameSpec
-from pokerzoo.envs.jit import Array
-from pokerzoo.envs.table import NOBODY
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import checked_seed, one_of, shown, whole_number, whole_numbers
+from pokerzoo.envs.drawing.rendering import render_view
+from pokerzoo.envs.drawing.view import View
+from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.position import as_action
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.engine.turns import Policy
 
 Info = dict[str, Any]
 
@@ -82,9 +83,6 @@ class SeatEnv(gymnasium.Env[Array, Any]):
             raise RuntimeError("call reset() first")
         if self.render_mode is None:
             return None
-        from pokerzoo.envs.drawing.rendering import render_view
-        from pokerzoo.envs.drawing.view import View
-
         tables = self._table.final_tables if self._next_episode else self._table.tables.array
         return render_view(View.of_table(self.game_spec, tables[0], self._seat), self.render_mode)
 

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pokerzoo.envs.api.tables import Tables, checked_seed
-from pokerzoo.envs.api.turns import Policy, checked_actions, forced_actions, turns_by_policy
-from pokerzoo.envs.checks import integer_array, whole_number
-from pokerzoo.envs.game import GameSpec
-from pokerzoo.envs.jit import Array
-from pokerzoo.envs.table import NOBODY
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import checked_seed, integer_array, whole_number
+from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.engine.table_batch import TableBatch
+from pokerzoo.envs.engine.turns import Policy, checked_actions, forced_actions, turns_by_policy
 
 
 class SeatStep(NamedTuple):
@@ -47,7 +47,7 @@ class OneSeat:
     ):
         specs = [spec, *variants]
         largest = max(specs, key=lambda each: each.num_players)
-        self.tables = Tables(largest, num_envs, on_illegal, num_threads)
+        self.tables = TableBatch(largest, num_envs, on_illegal, num_threads)
         for number, each in enumerate(specs):
             self.tables.configure(slice(number, None, len(specs)), each)
         if not opponents:

@@ -6,7 +6,7 @@ from typing import Any
 from pettingzoo import ParallelEnv
 
 from pokerzoo.envs.api.aec import CardGameEnv
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
 
 WAIT = 0
 ByAgent = dict[str, Any]

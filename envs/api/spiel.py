@@ -7,10 +7,10 @@ import numpy as np
 import pyspiel
 
 from pokerzoo.envs.api.chance_tree import FIRST_SEAT, Node
-from pokerzoo.envs.game import Game, GameSpec
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.game import Game, GameSpec
+from pokerzoo.envs.engine.table import MAX_PLAYERS
 from pokerzoo.envs.poker.cards import NUM_CARDS, card_name
-from pokerzoo.envs.table import MAX_PLAYERS
 
 _LONGEST = 2**30 - 1  # OpenSpiel adds two such lengths in a 32-bit integer
 
@@ -169,7 +169,7 @@ class Recall:
 def _game_type(game: Game) -> Any:
     kind, counts = pyspiel.GameType, _player_counts(game)
     return kind(
-        short_name=f"pokerzoo_{game.name}",
+        short_name=f"pokerzoo_{game.short_id}",
         long_name=game.title,
         dynamics=kind.Dynamics.SEQUENTIAL,
         chance_mode=kind.ChanceMode.EXPLICIT_STOCHASTIC,

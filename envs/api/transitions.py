@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import shown
-from pokerzoo.envs.jit import Array
-from pokerzoo.envs.table import NOBODY
+from pokerzoo.envs.engine.table import NOBODY
 
 NO_STEP = -1
 

@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pokerzoo.envs.drawing import palette
-from pokerzoo.envs.drawing.scene import Box, Face, Path
+from pokerzoo.envs.drawing.shapes import Box, Face, Path
 from pokerzoo.envs.poker.cards import RANKS
 
 WIDTH, HEIGHT = 64, 90

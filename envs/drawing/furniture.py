@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from pokerzoo.envs.drawing import cards, palette
-from pokerzoo.envs.drawing.scene import (
+from pokerzoo.envs.drawing.shapes import (
     Box,
     Card,
     Face,

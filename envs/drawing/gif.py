@@ -10,7 +10,8 @@ from PIL import Image
 
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.drawing.palette import FELT_EVEN
-from pokerzoo.envs.drawing.scene import Box, Card, Scene, Shape
+from pokerzoo.envs.drawing.scene import Scene
+from pokerzoo.envs.drawing.shapes import Box, Card, Shape
 from pokerzoo.envs.drawing.story import Beat
 
 MIN_WIDTH, MAX_WIDTH = 200, 2080

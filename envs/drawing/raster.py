@@ -8,9 +8,9 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.drawing import cards, palette
-from pokerzoo.envs.drawing.scene import Box, Card, Face, Path, Scene, Shape, Text
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.drawing.shapes import Box, Canvas, Card, Face, Path, Shape, Text
 from pokerzoo.envs.poker.cards import SUIT_SYMBOLS
 
 _OVERSAMPLING = 2
@@ -20,7 +20,7 @@ _STEPS = np.linspace(0, 1, 11)[1:, None]
 _BEZIER = np.hstack([math.comb(3, k) * _STEPS**k * (1 - _STEPS) ** (3 - k) for k in range(4)])
 
 
-def image_of(scene: Scene, width: int) -> Image.Image:
+def image_of(scene: Canvas, width: int) -> Image.Image:
     zoom = _OVERSAMPLING * width / scene.width
     height = round(scene.height * width / scene.width)
     image = Image.new("RGB", (width * _OVERSAMPLING, height * _OVERSAMPLING), palette.NIGHT)

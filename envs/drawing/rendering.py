@@ -2,11 +2,11 @@
 
 import sys
 
-from pokerzoo.envs.api.position import Position
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.drawing.scene import Scene
 from pokerzoo.envs.drawing.view import View
 from pokerzoo.envs.drawing.words import for_stream
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.engine.position import Position
 
 
 def render(position: Position, mode: str, seat: int | None = None) -> str | Array | None:

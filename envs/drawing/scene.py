@@ -1,13 +1,15 @@
-"""A picture, as plain shapes. Each shape is placed by its centre, and y grows downwards."""
+"""A picture of a table, in each of its forms."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.drawing import palette
+from pokerzoo.envs.drawing.shapes import Canvas, Text, fitted
+from pokerzoo.envs.drawing.svg import svg_of
 from pokerzoo.envs.extras import require
-from pokerzoo.envs.jit import Array
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -15,91 +17,8 @@ if TYPE_CHECKING:
 _CAPTION_HEIGHT = 56
 
 
-class Point(NamedTuple):
-    x: float
-    y: float
-
-
-@dataclass(frozen=True)
-class Box:
-    """A rectangle with round corners. Colours are `#rrggbb` or `#rrggbbaa`, and "" is none."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-    radius: float
-    fill: str = ""
-    stroke: str = ""
-    line: float = 1
-    glow: str = ""  # the colour at the centre, fading to `fill`
-
-
-@dataclass(frozen=True)
-class Path:
-    """An outline in SVG's notation, with only the commands M, L, C and Z."""
-
-    outline: str
-    x: float = 0
-    y: float = 0
-    scale: float = 1
-    angle: float = 0  # degrees, clockwise
-    fill: str = ""
-    stroke: str = ""
-    line: float = 1
-
-
-@dataclass(frozen=True)
-class Text:
-    x: float
-    y: float
-    text: str
-    size: float
-    fill: str = palette.CREAM
-    bold: bool = False
-    anchor: Literal["start", "middle", "end"] = "middle"
-
-
-@dataclass(frozen=True)
-class Face:
-    card: int  # negative for the back
-    wild: bool = False
-    private: bool = False  # lies face down, but this view may look
-    dim: bool = False
-
-
-@dataclass(frozen=True)
-class Card:
-    face: Face
-    x: float
-    y: float
-    scale: float = 1
-    angle: float = 0
-    place: int | None = None  # in the deck: follows a card between scenes without naming it
-
-
-Shape = Box | Path | Text | Card
-
-
-@dataclass(frozen=True)
-class Hotspot:
-    """Where to point for an action, and what to show meanwhile."""
-
-    action: int
-    area: Box
-    preview: tuple[Shape, ...]
-
-
-@dataclass(frozen=True, repr=False)
-class Scene:
+class Scene(Canvas):
     """A notebook shows it as it is; `svg()`, `image()` and `pixels()` give the other forms."""
-
-    width: int
-    height: int
-    title: str
-    shapes: tuple[Shape, ...]
-    deck: Point  # where new cards come from
-    hotspots: tuple[Hotspot, ...] = ()
 
     def captioned(self, caption: str, note: str = "") -> "Scene":
         """With two lines of text below the table."""
@@ -112,8 +31,6 @@ class Scene:
         return replace(self, height=self.height + _CAPTION_HEIGHT, shapes=self.shapes + lines)
 
     def svg(self) -> str:
-        from pokerzoo.envs.drawing.svg import svg_of
-
         return svg_of(self)
 
     def image(self, width: int | None = None) -> "Image":
@@ -131,13 +48,3 @@ class Scene:
 
     def __repr__(self) -> str:
         return f"<Scene: {self.title}>"
-
-
-def text_width(text: Text) -> float:
-    """An estimate, since the font is the viewer's."""
-    return len(text.text) * text.size * (0.56 if text.bold else 0.5)
-
-
-def fitted(text: Text, width: float) -> Text:
-    """In smaller type, if it would be wider than `width`."""
-    return replace(text, size=text.size * min(1, width / max(text_width(text), 1)))

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from pokerzoo.envs.api.position import Position
 from pokerzoo.envs.drawing.view import View
+from pokerzoo.envs.engine.position import Position
 
 
 class Beat(NamedTuple):

@@ -6,14 +6,14 @@ from html import escape
 
 from pokerzoo.envs.drawing import palette
 from pokerzoo.envs.drawing.cards import SUIT_OUTLINES, art_of
-from pokerzoo.envs.drawing.scene import Box, Card, Face, Hotspot, Path, Scene, Shape, Text
+from pokerzoo.envs.drawing.shapes import Box, Canvas, Card, Face, Hotspot, Path, Shape, Text
 from pokerzoo.envs.poker.cards import card_name
 
 _FONTS = "-apple-system, 'Segoe UI', Roboto, 'Liberation Sans', Arial, sans-serif"
 _SUIT_IDS = {outline: f"pz-suit{suit}" for suit, outline in enumerate(SUIT_OUTLINES)}
 
 
-def svg_of(scene: Scene, interactive: bool = False) -> str:
+def svg_of(scene: Canvas, interactive: bool = False) -> str:
     """`interactive` adds the hotspots, for the browser table's script and styles to bring alive.
 
     An id always names the same drawing, so pictures can share a page.

@@ -1,21 +1,20 @@
 """A table as one seat sees it. Nothing that is drawn or said is given more than this."""
 
-import importlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
-from pokerzoo.envs.api.position import Position
-from pokerzoo.envs.bits import bit_indices, has_bit
+from pokerzoo.envs.arrays import Record
 from pokerzoo.envs.checks import whole_number
+from pokerzoo.envs.compile.bits import bit_indices, has_bit
 from pokerzoo.envs.drawing.scene import Scene
 from pokerzoo.envs.drawing.words import YOU, clipped, signed
-from pokerzoo.envs.game import GameSpec
-from pokerzoo.envs.jit import Record
+from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.position import Position
+from pokerzoo.envs.engine.table import EVERYONE, places_seen
 from pokerzoo.envs.poker.cards import NUM_CARDS
-from pokerzoo.envs.table import EVERYONE, places_seen
 
 UNSEEN = -1
 _LONGEST_NAME = 24
@@ -96,11 +95,13 @@ class View:
 
     @property
     def wording(self) -> Wording:
-        return cast(Wording, importlib.import_module(f"pokerzoo.envs.{self.spec.name}.wording"))
+        return cast(Wording, self.spec.game.wording)
 
     @property
     def drawing(self) -> Drawing:
-        return cast(Drawing, importlib.import_module(f"pokerzoo.envs.{self.spec.name}.drawing"))
+        if self.spec.game.drawing is None:
+            raise ValueError(f"{self.spec.game.id} has no pictures, only text")
+        return cast(Drawing, self.spec.game.drawing)
 
     @property
     def near_seat(self) -> int:

@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from pokerzoo.envs.bits import bit, count_bits, lowest_bit
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import shown, whole_number
-from pokerzoo.envs.jit import Array, inlined, kernel
+from pokerzoo.envs.compile.bits import bit, count_bits, lowest_bit
+from pokerzoo.envs.compile.jit import inlined, kernel
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from pokerzoo.envs.bits import bit_indices, count_bits
-from pokerzoo.envs.jit import Array, entry
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.compile.bits import bit_indices, count_bits
+from pokerzoo.envs.compile.jit import entry
 from pokerzoo.envs.poker.cards import NUM_CARDS, Cards, as_set, parse_cards, parse_ranks
 from pokerzoo.envs.poker.ranking import category_of, kickers_of, main_ranks_of, value_with_wilds
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pokerzoo.envs.bits import bit, count_bits, highest_bit
-from pokerzoo.envs.jit import Array, inlined, kernel
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.compile.bits import bit, count_bits, highest_bit
+from pokerzoo.envs.compile.jit import inlined, kernel
 from pokerzoo.envs.poker.cards import ACE, ALL_RANKS
 from pokerzoo.envs.poker.ranking import (
     FIVE_OF_A_KIND,

@@ -6,8 +6,8 @@ that a better hand is a larger integer.
 
 import numpy as np
 
-from pokerzoo.envs.bits import bit, count_bits, highest_bit
-from pokerzoo.envs.jit import inlined, kernel
+from pokerzoo.envs.compile.bits import bit, count_bits, highest_bit
+from pokerzoo.envs.compile.jit import inlined, kernel
 from pokerzoo.envs.poker.cards import (
     ACE,
     ALL_RANKS,

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pokerzoo.envs.bits import bit, count_bits, highest_bit
-from pokerzoo.envs.jit import Array, inlined, kernel
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.compile.bits import bit, count_bits, highest_bit
+from pokerzoo.envs.compile.jit import inlined, kernel
 from pokerzoo.envs.poker.cards import (
     ALL_RANKS,
     NUM_CARDS,

@@ -11,7 +11,7 @@ from env_kit.fingerprint import fingerprints
 from env_kit.processes import run_python
 from env_kit.random_play import MODULES
 
-from pokerzoo.envs.jit import entry
+from pokerzoo.envs.compile.jit import entry
 
 compiled_only = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
@@ -35,7 +35,7 @@ print("numba.np.linalg" in sys.modules)  # only the compiler needs it
 """
 INNER = """
 import numpy as np
-from pokerzoo.envs.jit import kernel
+from pokerzoo.envs.compile.jit import kernel
 
 OFFSET, TABLE = 100, np.array([10, 20])
 
@@ -44,7 +44,7 @@ def inner(index):
     return OFFSET + TABLE[index] + 1
 """
 OUTER = """
-from pokerzoo.envs.jit import entry
+from pokerzoo.envs.compile.jit import entry
 from toy_kernels.inner import inner
 
 @entry

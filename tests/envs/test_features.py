@@ -11,7 +11,7 @@ from reference_games.cow_poke import CALL, RAISE, sown
 from reference_games.ranking import CATEGORIES, PACK, best_hand
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
-from pokerzoo.envs.cow_poke.sowing import cards_on, filled_piles
+from pokerzoo.envs.cow_poke.rules.sowing import cards_on, filled_piles
 
 MINE, WITH_CARD, THEIRS = range(3)
 

@@ -7,8 +7,8 @@ import pytest
 from env_kit.processes import ROOT
 from reference_games.cow_poke import shortest_ways
 
-from pokerzoo.envs.bits import bit_indices
-from pokerzoo.envs.cow_poke.sowing import cards_on, shortest_ways_to_capture
+from pokerzoo.envs.compile.bits import bit_indices
+from pokerzoo.envs.cow_poke.rules.sowing import cards_on, shortest_ways_to_capture
 
 
 def test_four_sowings_suffice_for_up_to_twenty_cards(monkeypatch, capsys):

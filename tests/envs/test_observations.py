@@ -10,7 +10,7 @@ from reference_games.cow_poke import CALL, FOLD, POT, RAISE
 from reference_games.ranking import PACK
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
-from pokerzoo.envs.cow_poke.sowing import cards_on
+from pokerzoo.envs.cow_poke.rules.sowing import cards_on
 
 # Trained networks and published results rest on these. A change calls for a new version of the
 # game, not for new hashes.

@@ -10,7 +10,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 from open_spiel.python.observation import make_observation
 
 import pokerzoo.envs.openspiel  # noqa: F401
-from pokerzoo.envs.api.position import Position
+from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.poker.cards import card_name
 
 GAMES = [

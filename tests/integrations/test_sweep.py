@@ -16,9 +16,9 @@ import psutil
 import pytest
 from ray.cluster_utils import Cluster
 
-from pokerzoo.training import runs
 from pokerzoo.training.cluster import loopback_only
-from pokerzoo.training.config import load_config
+from pokerzoo.training.selfplay.config import load_config
+from pokerzoo.training.storage import runs
 from pokerzoo.training.sweep import plan_sweep, sweep
 from pokerzoo.training.train import train
 

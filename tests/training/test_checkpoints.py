@@ -9,7 +9,7 @@ import torch
 
 from pokerzoo.envs import game_spec
 from pokerzoo.training.agents import load_agent
-from pokerzoo.training.agents.checkpoint import FORMAT, read_tensors, write_tensors
+from pokerzoo.training.networks.checkpoint import FORMAT, read_tensors, write_tensors
 
 COW_POKE = game_spec("cow_poke")
 

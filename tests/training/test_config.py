@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pokerzoo.training.config import TrainConfig, load_config, shipped_configs
+from pokerzoo.training.selfplay.config import TrainConfig, load_config, shipped_configs
 
 TEXT = 'game = "cow-poke"  # café\n\ntotal_steps = 1e6\n\n[options]\nlimit = "no-limit"\n'
 

@@ -7,9 +7,9 @@ import pytest
 from pokerzoo import models
 from pokerzoo.envs import game_spec
 from pokerzoo.training.agents import load_agent
-from pokerzoo.training.agents.checkpoint import load_checkpoint
 from pokerzoo.training.arena import evaluate
-from pokerzoo.training.config import config_from, load_config, shipped_configs
+from pokerzoo.training.networks.checkpoint import load_checkpoint
+from pokerzoo.training.selfplay.config import config_from, load_config, shipped_configs
 
 FOLDER = Path(models.__file__).parent
 MODELS = sorted(FOLDER.glob("*.safetensors"))
@@ -18,7 +18,7 @@ each_model = pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
 
 @each_model
 def test_a_shipped_model_beats_greedy_at_every_table_it_was_trained_for(path):
-    for spec in load_checkpoint(path).tables:
+    for spec in load_checkpoint(path).specs:
         result = evaluate(spec, ["pretrained", "greedy"], deals=400 // spec.num_players).results[0]
         assert result.id.endswith(hashlib.sha256(path.read_bytes()).hexdigest())
         assert result.ci95[0] > 0

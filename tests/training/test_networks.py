@@ -4,7 +4,7 @@ import torch
 from training_help import mid_game
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
-from pokerzoo.training.agents.network import make_network
+from pokerzoo.training.networks.slots import make_network
 
 
 def scrambled_network(spec, architecture):

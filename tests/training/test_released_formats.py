@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from pokerzoo.envs import game_spec
-from pokerzoo.training import config, runs
-from pokerzoo.training.agents import checkpoint, load_agent
+from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena import load_arrays, records
-from pokerzoo.training.selfplay import run_folder
+from pokerzoo.training.networks import checkpoint
+from pokerzoo.training.selfplay import config, run_folder
+from pokerzoo.training.storage import runs
 from pokerzoo.training.train import train
 
 FOLDERS = sorted((Path(__file__).parents[1] / "fixtures").glob("format_*"))

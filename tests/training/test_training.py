@@ -11,11 +11,11 @@ from filelock import FileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from training_help import TINY, tiny_config
 
-from pokerzoo.training.agents.checkpoint import load_checkpoint
-from pokerzoo.training.agents.network import ARCHITECTURES
 from pokerzoo.training.arena import evaluate
-from pokerzoo.training.config import load_config
 from pokerzoo.training.exploit import exploit
+from pokerzoo.training.networks.checkpoint import load_checkpoint
+from pokerzoo.training.networks.slots import ARCHITECTURES
+from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.selfplay.learner import Learner
 from pokerzoo.training.selfplay.pool import Pool
 from pokerzoo.training.selfplay.run_folder import RunFolder
@@ -158,7 +158,7 @@ def test_a_bad_config_is_refused_before_anything_is_written(tmp_path, setting):
 
 def test_the_pool_favours_snapshots_that_the_learner_loses_to(tiny_run):
     checkpoint = load_checkpoint(tiny_run)
-    pool, random, met = Pool(checkpoint.network, checkpoint.tables[0]), np.random.default_rng(0), []
+    pool, random, met = Pool(checkpoint.network, checkpoint.specs[0]), np.random.default_rng(0), []
     for number in range(3):
         checkpoint.network.slot_out.bias.data.fill_(number)
         pool.add(checkpoint.network)

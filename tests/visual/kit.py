@@ -6,8 +6,8 @@ import numpy as np
 from env_kit.random_play import random_actions
 
 from pokerzoo.envs import game_spec
-from pokerzoo.envs.api.position import Position
-from pokerzoo.envs.drawing.scene import Card
+from pokerzoo.envs.drawing.shapes import Card
+from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.poker import parse_cards
 from pokerzoo.training.agents.base import RandomAgent
 

@@ -7,7 +7,7 @@ from PIL import Image
 from typer.testing import CliRunner
 from visual.kit import random_episode
 
-from pokerzoo import sitting
+from pokerzoo import live_table
 from pokerzoo.cli import dialogue
 from pokerzoo.cli.play import play
 from pokerzoo.cli.replay import replay
@@ -66,7 +66,7 @@ def test_a_match_ends_by_itself():
 
 
 def test_without_torch_search_stands_in_with_a_notice(monkeypatch):
-    monkeypatch.setattr(sitting, "missing_from", lambda extra: ["torch"])
+    monkeypatch.setattr(live_table, "missing_from", lambda extra: ["torch"])
     output = run("play", "israeli_poker")
     assert "search stands in" in output
     assert "search deals" in output

@@ -4,16 +4,16 @@ import pytest
 from visual.kit import cards_drawn, cards_named, deck_starting, random_episode
 
 from pokerzoo.envs import cow_poke_v0
-from pokerzoo.envs.cow_poke import sight
-from pokerzoo.envs.cow_poke.sowing import cards_on
-from pokerzoo.envs.cow_poke.state import ALL_IN, CALL, FOLD, RAISE
+from pokerzoo.envs.cow_poke.display import facts
+from pokerzoo.envs.cow_poke.rules.sowing import cards_on
+from pokerzoo.envs.cow_poke.rules.state import ALL_IN, CALL, FOLD, RAISE
 from pokerzoo.envs.drawing import View
 from pokerzoo.envs.drawing.cards import INDEX_HEIGHT, INDEX_WIDTH
 from pokerzoo.envs.drawing.story import move_beats
 
 
 def piles_of(table):
-    return [sight.pile_cards(table, pile) for pile in range(10)]
+    return [facts.pile_cards(table, pile) for pile in range(10)]
 
 
 def with_one_big_pile(size, **options):
@@ -29,9 +29,9 @@ def with_one_big_pile(size, **options):
 def assert_the_sowing_is_told_truly(before, after):
     action, seat = after.hands[-1].events[-1].action, before.player
     [beat] = move_beats(before, after, seat, None)
-    taken = sight.up_cards(after.table, seat)[len(sight.up_cards(before.table, seat)) :]
+    taken = facts.up_cards(after.table, seat)[len(facts.up_cards(before.table, seat)) :]
     sown = piles_of(beat.midway[-1].table)
-    assert len(beat.midway) == len(sight.pile_cards(before.table, action))
+    assert len(beat.midway) == len(facts.pile_cards(before.table, action))
     assert [pile for pile in sown if pile and pile != taken] == [
         *filter(None, piles_of(after.table))
     ]

@@ -10,7 +10,7 @@ from pettingzoo.test import render_test
 from visual.kit import GAMES, cards_named, cards_seen
 
 from pokerzoo.envs import cow_poke_v0, extras
-from pokerzoo.envs.cow_poke.state import FOLD, RAISE
+from pokerzoo.envs.cow_poke.rules.state import FOLD, RAISE
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -91,11 +91,11 @@ def test_render_without_a_mode_warns():
         assert cow_poke_v0.env().render() is None
 
 
-def test_environments_and_help_import_no_drawing_code():
+def test_environments_and_help_import_no_drawing_library():
     code = (
         "import sys, pokerzoo.cli.play, pokerzoo.cli.replay\n"
         "assert 'numba' not in sys.modules\n"
         "import pokerzoo.envs\n"
-        "assert not {'PIL', 'fastapi', 'pokerzoo.envs.drawing'} & set(sys.modules)"
+        "assert not {'PIL', 'fastapi'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -7,10 +7,10 @@ from fastapi.testclient import TestClient
 from visual.kit import cards_named, cards_seen
 
 from pokerzoo.envs import game_spec
-from pokerzoo.envs.api.position import Position
-from pokerzoo.envs.cow_poke.state import CALL, FOLD
+from pokerzoo.envs.cow_poke.rules.state import CALL, FOLD
+from pokerzoo.envs.engine.position import Position
 from pokerzoo.recorded import recorded_hands
-from pokerzoo.web import offers, tables
+from pokerzoo.web import live, offers
 from pokerzoo.web.replays import replay_app
 from pokerzoo.web.server import listening
 
@@ -23,7 +23,7 @@ def client_of(app):
 
 @pytest.fixture
 def client():
-    with client_of(tables.table_app(seed=SEED)) as client:
+    with client_of(live.table_app(seed=SEED)) as client:
         yield client
 
 
@@ -66,7 +66,7 @@ def test_no_response_holds_a_hidden_card(client, monkeypatch, game, options):
 
 
 def test_the_coach_gives_probabilities_and_a_value():
-    client = client_of(tables.table_app(["visual.kit:Hopeful"]))
+    client = client_of(live.table_app(["visual.kit:Hopeful"]))
     wish = {"game": "israeli_poker", "lineup": [None, "random"], "coach": "visual.kit:Hopeful"}
     table = client.post("/api/tables", json=wish).json()["id"]
     advice = client.get(f"/api/tables/{table}/advice").json()
@@ -162,7 +162,7 @@ def test_a_huge_request_is_refused(client):
 
 
 def test_the_table_left_alone_for_longest_closes(client, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_OPEN_TABLES", 2)
+    monkeypatch.setattr(live, "MAX_OPEN_TABLES", 2)
     first, second = open_table(client), open_table(client)
     client.get(first)
     third = open_table(client)

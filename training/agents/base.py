@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.api.resources import Threads
-from pokerzoo.envs.api.tables import checked_seed
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import checked_seed
+from pokerzoo.envs.engine.resources import Threads
 
 Turns = dict[str, Array]
 

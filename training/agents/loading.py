@@ -6,12 +6,14 @@ import re
 from pathlib import Path
 from typing import Any
 
+from pokerzoo import models
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import shown, unknown_name, whole_number
 from pokerzoo.envs.extras import require
-from pokerzoo.training.agents.base import Agent, RandomAgent
+from pokerzoo.training.agents.base import Agent
+from pokerzoo.training.agents.bots import bots_for
 from pokerzoo.training.agents.users import SB3_ONE_LINER, UserAgent
-from pokerzoo.training.settings import parse_settings
+from pokerzoo.training.storage.settings import parse_settings
 
 PRETRAINED = "pretrained"
 _BUILTIN = re.compile(r"(?P<name>[a-z]+)(-v(?P<version>[0-9]{1,6}))?(:(?P<settings>.*=.*))?")
@@ -54,13 +56,7 @@ def spec_of(env: Any) -> GameSpec:
 
 
 def builtin_names(spec: GameSpec) -> list[str]:
-    return [*_bots(spec), PRETRAINED]
-
-
-def _bots(spec: GameSpec) -> dict[str, list[type[Agent]]]:
-    """Each name's versions, oldest first. A version never changes once it is released."""
-    own = importlib.import_module(f"{__package__}.{spec.name}").BOTS
-    return {"random": [RandomAgent], **own}
+    return [*bots_for(spec.game), *([PRETRAINED] if models.shipped_for(spec.game.id) else [])]
 
 
 def _builtin(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
@@ -72,11 +68,11 @@ def _builtin(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
     if name == PRETRAINED:
         _checked_settings(name, given, {})
         require("train", "the agent pretrained")
-        from pokerzoo.training.agents.neural import load_pretrained
+        from pokerzoo.training.agents.pretrained import load_pretrained
 
         return load_pretrained(spec, seed, version)
 
-    versions = _bots(spec)[name]
+    versions = bots_for(spec.game)[name]
     version = len(versions) - 1 if version is None else version
     if version >= len(versions):
         raise ValueError(f"{name}-v{version} is newer than this pokerzoo: upgrade it")
@@ -106,7 +102,7 @@ def _from_disk(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
     if not os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111 (Path raises on odd names)
         return None
     require("train", "loading a checkpoint")
-    from pokerzoo.training.agents.neural import load_neural
+    from pokerzoo.training.agents.pretrained import load_neural
 
     return load_neural(Path(text).expanduser(), spec, seed)
 

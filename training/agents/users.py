@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.api.turns import checked_actions
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.turns import checked_actions
 from pokerzoo.training.agents.base import Agent, Turns
 
 SB3_ONE_LINER = "load_agent(from_sb3(MaskablePPO.load(path)), env)"

@@ -11,19 +11,19 @@ import numpy as np
 
 from pokerzoo import __version__
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.api.resources import Threads
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import MAX_SEED, positive_number, whole_number
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.engine.resources import Threads
+from pokerzoo.envs.engine.table import MAX_PLAYERS
 from pokerzoo.envs.registry import find_game
-from pokerzoo.envs.table import MAX_PLAYERS
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.loading import spec_of
 from pokerzoo.training.arena.match import Watcher, play_block, rotated_lineups
 from pokerzoo.training.arena.records import recording
 from pokerzoo.training.arena.statistics import half_width, interval
 from pokerzoo.training.arena.tally import Tally
-from pokerzoo.training.arena.watchers import LuckWatcher, StyleWatcher
-from pokerzoo.training.files import PathLike
+from pokerzoo.training.arena.watchers import ControlVariateWatcher, StyleWatcher
+from pokerzoo.training.storage.files import PathLike
 
 DEFAULT_DEALS = 2_000
 MAX_DEALS = 10_000_000
@@ -97,7 +97,7 @@ def evaluate(
     deals = (MAX_DEALS if precision else DEFAULT_DEALS) if deals is None else deals
     deals = whole_number("deals", deals, 2, MAX_DEALS)
     threads = Threads(num_threads)
-    luck = LuckWatcher(spec) if control_variate else None
+    luck = ControlVariateWatcher(spec) if control_variate else None
     styles = StyleWatcher(spec, len(agents)) if style else None
     seating_seed, *agent_seeds = spawn_seeds(seed, 1 + len(agents))
     players = [_seeded(each, spec, own) for each, own in zip(agents, agent_seeds, strict=True)]

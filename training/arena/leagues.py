@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import MAX_SEED, whole_number
-from pokerzoo.envs.jit import Array
 from pokerzoo.training.agents import Agent, builtin_names, load_agent
 from pokerzoo.training.arena.evaluation import (
     DEFAULT_DEALS,
@@ -22,7 +22,7 @@ from pokerzoo.training.arena.evaluation import (
     provenance,
     table_for,
 )
-from pokerzoo.training.runs import checkpoints_of, is_run, runs_in
+from pokerzoo.training.storage.runs import checkpoints_of, is_run, runs_in
 
 MAX_MEMBERS = 64
 MAX_PAYOFFS = 200_000_000

@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.api.resources import Threads
-from pokerzoo.envs.api.tables import Outcome, Tables
-from pokerzoo.envs.api.turns import checked_actions, forced_actions, turns_by_policy
-from pokerzoo.envs.jit import Array
-from pokerzoo.envs.table import NOBODY
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.resources import Threads
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
+from pokerzoo.envs.engine.turns import checked_actions, forced_actions, turns_by_policy
 from pokerzoo.training.agents import Agent
 
 
 class Watcher:
     """Sees every move of a block. `lineup[table, seat]` is the number of the agent there."""
 
-    def begin(self, tables: Tables, lineup: Array) -> None:
+    def begin(self, tables: TableBatch, lineup: Array) -> None:
         self.tables, self.lineup = tables, lineup
 
     def dealt(self, rows: Array) -> None:
@@ -57,7 +57,7 @@ def play_block(
     """Every table plays exactly one episode, so short hands weigh no more than long ones."""
     deals, rotations, seats = lineups.shape
     lineup = lineups.reshape(-1, seats)
-    tables = Tables(spec, len(lineup))
+    tables = TableBatch(spec, len(lineup))
     tables.threads = threads
     tables.seed_all(seed, labels=first_deal + tables.rows // rotations)
     rewards, hands, rows = np.zeros(lineup.shape), np.zeros(len(lineup), np.int64), tables.rows
@@ -89,7 +89,9 @@ def play_block(
     return Block(lineups, rewards.reshape(lineups.shape), hands.reshape(deals, rotations))
 
 
-def _choose(tables: Tables, rows: Array, lineup: Array, agents: list[Agent]) -> tuple[Array, Array]:
+def _choose(
+    tables: TableBatch, rows: Array, lineup: Array, agents: list[Agent]
+) -> tuple[Array, Array]:
     """The actions, and the probabilities that they were drawn from."""
     actions = forced_actions(tables, rows)
     probabilities = np.eye(tables.spec.num_actions)[actions]

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from pokerzoo.envs.jit import Array
-from pokerzoo.training.runs import learning_curve
+from pokerzoo.envs.arrays import Array
+from pokerzoo.training.storage.runs import learning_curve
 
 _BLUE = "#24609c"
 _LONGEST_LABEL = 32

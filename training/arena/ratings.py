@@ -5,7 +5,7 @@ from scipy.optimize import linprog, minimize
 from scipy.special import xlogy
 from scipy.stats import bootstrap, t
 
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
 from pokerzoo.training.arena.statistics import half_width
 
 _RESAMPLES = 2_000

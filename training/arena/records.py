@@ -9,14 +9,20 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from pokerzoo.envs import GameSpec, game_spec
-from pokerzoo.envs.api.position import Position
-from pokerzoo.envs.api.tables import Outcome, Tables
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.position import Position
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
 from pokerzoo.envs.poker.cards import NUM_CARDS, card_name
-from pokerzoo.envs.table import NOBODY
 from pokerzoo.training.agents import Agent
 from pokerzoo.training.arena.match import Watcher
-from pokerzoo.training.files import PathLike, check_format, check_writable, open_text, replacing
+from pokerzoo.training.storage.files import (
+    PathLike,
+    check_format,
+    check_writable,
+    open_text,
+    replacing,
+)
 
 FORMAT = 1
 MAX_LINE = 2**26  # characters
@@ -150,7 +156,7 @@ class Recorder(Watcher):
     def __init__(self, file: BinaryIO, agents: Sequence[Agent]):
         self._file, self._agents = file, agents
 
-    def begin(self, tables: Tables, lineup: Array) -> None:
+    def begin(self, tables: TableBatch, lineup: Array) -> None:
         super().begin(tables, lineup)
         self._hands: list[list[dict[str, Any]]] = [[] for _ in lineup]
 

@@ -15,8 +15,8 @@ from pokerzoo.envs.poker.hands import CATEGORIES
 from pokerzoo.training.arena import plots
 from pokerzoo.training.arena.evaluation import Evaluation
 from pokerzoo.training.arena.leagues import League
-from pokerzoo.training.files import PathLike, write_atomically
-from pokerzoo.training.runs import run_holding
+from pokerzoo.training.storage.files import PathLike, write_atomically
+from pokerzoo.training.storage.runs import run_holding
 
 
 def write_report(path: PathLike, result: Evaluation | League) -> None:

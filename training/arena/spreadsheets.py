@@ -6,7 +6,7 @@ from typing import Any
 
 from pokerzoo.training.arena.evaluation import Evaluation
 from pokerzoo.training.arena.leagues import League
-from pokerzoo.training.files import PathLike, write_atomically
+from pokerzoo.training.storage.files import PathLike, write_atomically
 
 
 def write_csv(path: PathLike, result: Evaluation | League) -> None:

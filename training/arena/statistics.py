@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
 
 
 def quantile(count: int) -> float:

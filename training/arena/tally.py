@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
 from pokerzoo.training.arena.match import Block
 from pokerzoo.training.arena.statistics import per_hand, quantile, without_luck
 

@@ -1,14 +1,12 @@
-"""Measurements taken during play. A game supplies them in its `style` and `luck` modules."""
+"""Measurements taken during play. Each game says what to measure."""
 
-import importlib
-import importlib.util
 from collections import defaultdict
 
 import numpy as np
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.api.tables import Outcome, Tables
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
 from pokerzoo.envs.poker.hands import CATEGORIES
 from pokerzoo.envs.poker.ranking import category_of
 from pokerzoo.training.arena.match import Watcher
@@ -18,13 +16,15 @@ class StyleWatcher(Watcher):
     """Counts how often each agent does a thing, out of the times that it could have."""
 
     def __init__(self, spec: GameSpec, num_agents: int):
-        self._style = importlib.import_module(f"pokerzoo.envs.{spec.name}.style")
+        self._style = spec.game.style
         self._counts: dict[str, Array] = defaultdict(lambda: np.zeros((2, num_agents)))
 
     def before(self, rows: Array, actions: Array, probabilities: Array) -> None:
         self._before = self.tables.array[rows]
 
     def after(self, rows: Array, actions: Array, outcome: Outcome) -> None:
+        if self._style is None:
+            return
         after = self.tables.array[rows]
         movers = self.lineup[rows, outcome.actor]
         for name, (did, could) in self._style.of_moves(self._before, actions, after).items():
@@ -47,16 +47,15 @@ class StyleWatcher(Watcher):
         counts[1] += np.bincount(agents[could], minlength=counts.shape[1])
 
 
-class LuckWatcher(Watcher):
+class ControlVariateWatcher(Watcher):
     """Sums, for each seat, how much better each random event went than it was expected to."""
 
     def __init__(self, spec: GameSpec):
-        module = f"pokerzoo.envs.{spec.name}.luck"
-        if importlib.util.find_spec(module) is None:
+        if spec.game.control_variate is None:
             raise ValueError(f"{spec.name} has no control variate; it relies on swapping seats")
-        self._luck = importlib.import_module(module)
+        self._luck = spec.game.control_variate
 
-    def begin(self, tables: Tables, lineup: Array) -> None:
+    def begin(self, tables: TableBatch, lineup: Array) -> None:
         super().begin(tables, lineup)
         self.terms = np.zeros((*lineup.shape, self._luck.NUM_TERMS))
 

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
 
 
 class LeanBuffer(MaskableRolloutBuffer):

@@ -13,12 +13,12 @@ from torch import Tensor
 
 from pokerzoo.envs.checks import shown
 from pokerzoo.training.agents import Agent, load_agent
-from pokerzoo.training.agents.checkpoint import Checkpoint, load_weights
-from pokerzoo.training.agents.network import Network, make_network
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
-from pokerzoo.training.config import PAST, SELF, TrainConfig
+from pokerzoo.training.networks.checkpoint import Checkpoint, load_weights
+from pokerzoo.training.networks.slots import Network, make_network
 from pokerzoo.training.selfplay.buffer import LeanBuffer
+from pokerzoo.training.selfplay.config import PAST, SELF, TrainConfig
 from pokerzoo.training.selfplay.policy import SlotPolicy
 from pokerzoo.training.selfplay.pool import Pool
 from pokerzoo.training.selfplay.vec_env import SeatVecEnv

@@ -9,7 +9,7 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.training.agents.network import make_network
+from pokerzoo.training.networks.slots import make_network
 
 
 class SlotPolicy(MaskableActorCriticPolicy):

@@ -6,8 +6,8 @@ import numpy as np
 from torch import Tensor
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.training.agents.network import Network
 from pokerzoo.training.agents.neural import NeuralAgent
+from pokerzoo.training.networks.slots import Network
 
 _MEMORY = 0.5  # the weight of a snapshot's old score against its latest stint
 

@@ -12,11 +12,11 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from pokerzoo.training import runs
-from pokerzoo.training.agents.checkpoint import read_tensors, save_checkpoint, write_tensors
-from pokerzoo.training.config import TrainConfig, load_config
-from pokerzoo.training.files import PARTIAL, write_atomically
+from pokerzoo.training.networks.checkpoint import read_tensors, save_checkpoint, write_tensors
+from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.learner import Learner
+from pokerzoo.training.storage import runs
+from pokerzoo.training.storage.files import PARTIAL, write_atomically
 
 FORMAT = 1
 _LOCK = ".lock"

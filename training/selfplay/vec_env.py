@@ -9,9 +9,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from pokerzoo.envs import game_spec
 from pokerzoo.envs.api.one_seat import OneSeat
-from pokerzoo.envs.api.tables import checked_seed
-from pokerzoo.envs.checks import positive_number
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import checked_seed, positive_number
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.agents.loading import spec_of
 from pokerzoo.training.arena.evaluation import spawn_seeds

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pokerzoo.envs.cow_poke.observation import ME
-from pokerzoo.envs.cow_poke.state import ALL_IN, CALL, FOLD, HALF_POT, POT, RAISE
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.cow_poke.observation.raw import ME
+from pokerzoo.envs.cow_poke.rules.state import ALL_IN, CALL, FOLD, HALF_POT, POT, RAISE
 
 _EDGE_TO_RAISE = {RAISE: 0.2, HALF_POT: 0.45, POT: 0.7, ALL_IN: 0.95}
 _BLUFF_RATE = 0.12

@@ -1,11 +1,11 @@
-"""Look-ahead play for Cow Poke. The agent is always seat 0 of the table that it recalls."""
+"""Look-ahead play for Cow Poke. The agent is always seat 0 of the table that it rebuilds."""
 
 import numpy as np
 
-from pokerzoo.envs.bits import bit, count_bits, has_bit, lowest_bit
-from pokerzoo.envs.chance import derive, shuffle_front
-from pokerzoo.envs.cow_poke import GAME
-from pokerzoo.envs.cow_poke.guesses import (
+from pokerzoo.envs.arrays import Array, Record
+from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
+from pokerzoo.envs.compile.jit import entry, kernel
+from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import (
     GUESS,
     captures_left,
     choice_for,
@@ -14,16 +14,17 @@ from pokerzoo.envs.cow_poke.guesses import (
     finished_value,
     share_won,
 )
-from pokerzoo.envs.cow_poke.observation import ME
-from pokerzoo.envs.cow_poke.prospects import capture_of, promise, unseen_cards
-from pokerzoo.envs.cow_poke.recall import recall
-from pokerzoo.envs.cow_poke.rules import on_the_clock, sower_left_of, sowers_at, up_cards_of
-from pokerzoo.envs.cow_poke.sowing import captures, capturing_piles, sow
-from pokerzoo.envs.cow_poke.state import CALL, NUM_PILES, PILE_CARDS, TABLE
-from pokerzoo.envs.jit import Array, Record, entry, kernel
+from pokerzoo.envs.cow_poke.observation.hand_strength import capture_of, promise, unseen_cards
+from pokerzoo.envs.cow_poke.observation.public_state import rebuild
+from pokerzoo.envs.cow_poke.observation.raw import ME
+from pokerzoo.envs.cow_poke.rules.hand import on_the_clock, sower_left_of, sowers_at, up_cards_of
+from pokerzoo.envs.cow_poke.rules.sowing import captures, capturing_piles, sow
+from pokerzoo.envs.cow_poke.rules.state import CALL, NUM_PILES, PILE_CARDS, TABLE
+from pokerzoo.envs.cow_poke_v0 import GAME
+from pokerzoo.envs.engine.chance import derive, shuffle_front
+from pokerzoo.envs.engine.table import seats_at
 from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
-from pokerzoo.envs.table import seats_at
 from pokerzoo.training.agents.base import SearchAgent, Turns, best_legal
 from pokerzoo.training.agents.cow_poke.bets import betting_probabilities
 
@@ -66,7 +67,7 @@ def _find_chances(
     """The chance of winning after each sowing, or in the place of CALL, as things stand."""
     table = tables[0]
     for i in range(len(observations)):
-        hole, in_piles = recall(observations[i, :_RAW_SIZE].view(_RAW)[0], table)
+        hole, in_piles = rebuild(observations[i, :_RAW_SIZE].view(_RAW)[0], table)
         count = -(-len(all_guesses) // _SOWING_SHARE) if table.sowing else len(all_guesses)
         guesses = all_guesses[:count]
         as_it_stands = _make_guesses(table, hole, in_piles, keys[i], singles, guesses)

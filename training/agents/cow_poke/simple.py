@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pokerzoo.envs.cow_poke.features import MINE, RIVAL_SHOWN
-from pokerzoo.envs.cow_poke.state import CALL, FOLD, NUM_PILES, RAISE
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.cow_poke.observation.features import MINE, RIVAL_SHOWN
+from pokerzoo.envs.cow_poke.rules.state import CALL, FOLD, NUM_PILES, RAISE
 from pokerzoo.training.agents.base import Agent, Turns, best_legal
 
 

@@ -1,7 +1,7 @@
 """A quick rule of thumb for Israeli Poker."""
 
-from pokerzoo.envs.israeli_poker.features import MINE, WITH_CARD
-from pokerzoo.envs.jit import Array
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.israeli_poker.observation.features import MINE, WITH_CARD
 from pokerzoo.training.agents.base import Agent, Turns, best_legal
 
 _STEPS_UP = ("pair", "two_pair", "trips", "straight", "full_house")

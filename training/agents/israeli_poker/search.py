@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from pokerzoo.envs.bits import count_bits
-from pokerzoo.envs.chance import derive, shuffle_front
-from pokerzoo.envs.israeli_poker import GAME
-from pokerzoo.envs.israeli_poker.observation import (
+from pokerzoo.envs.arrays import Array, Record, record_dtype
+from pokerzoo.envs.compile.bits import count_bits
+from pokerzoo.envs.compile.jit import entry, kernel
+from pokerzoo.envs.engine.chance import derive, shuffle_front
+from pokerzoo.envs.engine.layout import known_card
+from pokerzoo.envs.israeli_poker.observation.raw import (
     ME,
     OPPONENT,
     known_column,
     unseen_cards,
     wild_ranks_in,
 )
-from pokerzoo.envs.israeli_poker.state import NUM_COLUMNS, NUM_ROWS
-from pokerzoo.envs.jit import Array, Record, entry, kernel, record_dtype
-from pokerzoo.envs.layout import known_card
+from pokerzoo.envs.israeli_poker.rules.state import NUM_COLUMNS, NUM_ROWS
+from pokerzoo.envs.israeli_poker_v0 import GAME
 from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_with_wilds

@@ -1,0 +1,21 @@
+"""Arrays, and the records with named fields that kernels work on."""
+
+from typing import Any
+
+import numpy as np
+
+Array = np.ndarray[Any, Any]
+Record = Any  # one element of a structured array; its fields are declared by its dtype
+
+
+class _Fields(np.record):  # type: ignore[misc]
+    """`np.record` lets its own attributes, such as `round` and `size`, hide fields."""
+
+    def __getattribute__(self, name: str) -> Any:
+        fields = np.void.__getattribute__(self, "dtype").fields
+        return self[name] if name in fields else super().__getattribute__(name)
+
+
+def record_dtype(fields: Any) -> np.dtype[Any]:
+    """A structured dtype whose fields read as attributes, compiled or not."""
+    return np.dtype((_Fields, np.dtype(fields, align=True)))

@@ -1,0 +1,1 @@
+"""All that knows Numba and LLVM."""

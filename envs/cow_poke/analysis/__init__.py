@@ -1,0 +1,1 @@
+"""Judging play, for the arena and the agents."""

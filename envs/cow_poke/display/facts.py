@@ -1,0 +1,88 @@
+"""What the words and the pictures of Cow Poke both read off a view."""
+
+from typing import NamedTuple
+
+from pokerzoo.envs.arrays import Record
+from pokerzoo.envs.compile.bits import has_bit
+from pokerzoo.envs.cow_poke.rules.betting import pot_size
+from pokerzoo.envs.cow_poke.rules.hand import hole_place
+from pokerzoo.envs.cow_poke.rules.pots import chips_between
+from pokerzoo.envs.cow_poke.rules.sowing import (
+    captured_cards,
+    captures,
+    cards_on,
+    landing_pile,
+    size_of,
+    sow,
+)
+from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS
+from pokerzoo.envs.drawing.view import UNSEEN, View
+from pokerzoo.envs.poker.cards import as_set
+from pokerzoo.envs.poker.hands import hand_name
+from pokerzoo.envs.poker.ranking import value_of
+
+
+class Sowing(NamedTuple):
+    drops: list[tuple[int, int]]  # each card with the pile it lands on, in order
+    captured: tuple[int, ...]
+
+    @property
+    def landing(self) -> int:
+        return self.drops[-1][1]
+
+
+def sowing_of(table: Record, pile: int) -> Sowing:
+    """Found by letting the engine sow a copy, and looking where the cards went."""
+    sizes, sown = int(table.pile_sizes), table.copy()
+    sow(sown, sizes, pile)
+    drops, growing = [], sizes
+    for count in range(1, size_of(sizes, pile) + 1):
+        target = landing_pile(cards_on(pile, count), pile)
+        drops.append((int(sown.piles[target, size_of(growing, target)]), target))
+        growing += cards_on(target, 1)
+    return Sowing(drops, captured_cards(table, sizes, pile) if captures(sizes, pile) else ())
+
+
+def pile_cards(table: Record, pile: int) -> list[int]:
+    """The bottom card first."""
+    return [int(card) for card in table.piles[pile, : size_of(table.pile_sizes, pile)]]
+
+
+def hole_places(table: Record, seat: int) -> list[int]:
+    return [hole_place(table, seat, card) for card in range(HOLE_CARDS)]
+
+
+def hole_cards(table: Record, seat: int) -> list[int]:
+    return [int(card) for card in table.deck[hole_places(table, seat)]]
+
+
+def up_cards(table: Record, seat: int) -> list[int]:
+    return [int(card) for card in table.up_cards[seat, : table.up_count[seat]]]
+
+
+def wager(table: Record, seat: int) -> int:
+    """What lies in front of a seat, while a round of betting lasts."""
+    return 0 if table.sowing or table.hand_over else int(table.wagers[table.round, seat])
+
+
+def matched_level(table: Record) -> int:
+    """The most that two seats have both put in. What lies above it goes back in the end."""
+    return int(sorted(table.committed[: table.num_players])[-2])
+
+
+def pot_chips(table: Record) -> int:
+    return chips_between(table, 0, matched_level(table)) if table.hand_over else pot_size(table)
+
+
+def seat_note(view: View, seat: int) -> str:
+    """Folded or all-in, and the hand that the seat's visible cards make."""
+    table = view.table
+    if not has_bit(table.live, seat):
+        return "folded"
+    hole = hole_cards(table, seat)
+    known = [card for card in hole + up_cards(table, seat) if card != UNSEEN]
+    notes = ["all-in"] if table.stack[seat] == 0 and not table.hand_over else []
+    if known:
+        name = hand_name(value_of(sum(map(as_set, known))))
+        notes.append(f"shows {name}" if UNSEEN in hole else name)
+    return ", ".join(notes)

@@ -1,0 +1,130 @@
+"""Cow Poke in words."""
+
+from pokerzoo.envs.arrays import Record
+from pokerzoo.envs.compile.bits import bit_indices, has_bit
+from pokerzoo.envs.cow_poke.display import facts
+from pokerzoo.envs.cow_poke.rules.betting import owed, raise_size
+from pokerzoo.envs.cow_poke.rules.hand import on_the_clock
+from pokerzoo.envs.cow_poke.rules.pots import chips_between, next_level, winners_at
+from pokerzoo.envs.cow_poke.rules.state import ALL_IN, CALL, FOLD, HALF_POT, NUM_PILES, POT, RAISE
+from pokerzoo.envs.drawing.view import Choice, View
+from pokerzoo.envs.drawing.words import card_text, cards_text, counted
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.poker.hands import hand_name
+
+_KEYS = {FOLD: "f", CALL: "c", RAISE: "r", HALF_POT: "h", POT: "p", ALL_IN: "a"}
+_SIZES = {HALF_POT: "half the pot", POT: "the pot"}
+
+
+def board(view: View) -> list[str]:
+    table = view.table
+    lines = [_seat_line(view, seat) for seat in range(table.num_players)]
+    lines += ["", f"  Pot {facts.pot_chips(table):,}"]
+    if table.pile_sizes:
+        lines[-1] += f"   Clock {table.quiet_sows:,}/{table.max_quiet_sows:,}"
+        lines[-1] += "   Piles, bottom card first:"
+        lines += [_pile_line(table, pile) for pile in range(NUM_PILES)]
+    return lines
+
+
+def _seat_line(view: View, seat: int) -> str:
+    table, wager = view.table, facts.wager(view.table, seat)
+    name = view.names[seat] + (" (D)" if seat == table.dealer else "")
+    name = name.ljust(max(map(len, view.names)) + 4)
+    chips = f"{table.stack[seat]:>5,}" + (f" bet {wager:,}" if wager else "")
+    cards = (
+        f"[{cards_text(facts.hole_cards(table, seat))}] {cards_text(facts.up_cards(table, seat))}"
+    )
+    turn = ">" if view.is_to_move(seat) else " "
+    return f"{turn} {name} {chips:<13} {cards:<22} {facts.seat_note(view, seat)}"
+
+
+def _pile_line(table: Record, pile: int) -> str:
+    cards = " ".join(f"{card_text(card):>3}" for card in facts.pile_cards(table, pile))
+    line = f"  {pile}: {cards:<27}"
+    if has_bit(table.legal, pile):
+        sowing = facts.sowing_of(table, pile)
+        line += f" -> {sowing.landing}"
+        line += f", captures {cards_text(sowing.captured)}" if sowing.captured else ""
+    return line
+
+
+def task(view: View) -> str:
+    table = view.table
+    if table.sowing:
+        return "capture, on the clock" if on_the_clock(table) else "sow a pile"
+    return f"answer a bet of {table.current_bet:,}" if table.current_bet else "check or bet"
+
+
+def choice(view: View, action: int) -> Choice:
+    if action >= NUM_PILES:
+        label = " ".join(_bet_words(view.table, action)).strip().capitalize()
+        return Choice(action, _KEYS[action], label, _SIZES.get(action, ""))
+    sowing = facts.sowing_of(view.table, action)
+    result = f"captures {cards_text(sowing.captured)}" if sowing.captured else "no capture"
+    detail = f"{counted(len(sowing.drops), 'card')}, ending on pile {sowing.landing}; {result}"
+    return Choice(action, str(action), f"Sow pile {action}", detail)
+
+
+def menu(choices: list[Choice]) -> list[str]:
+    """The board already says what each sowing would do."""
+    bets = [choice for choice in choices if choice.action >= NUM_PILES]
+    return [f"{bet.key}  {bet.label:<16} {bet.detail}".rstrip() for bet in bets]
+
+
+def _bet_words(table: Record, action: int) -> tuple[str, str]:
+    """A verb, and what follows it."""
+    seat = table.player
+    stack, to_call = int(table.stack[seat]), owed(table, seat)
+    if action == FOLD:
+        return "fold", ""
+    if action == CALL:
+        all_in = ", all-in" if to_call >= stack else ""
+        return ("call", f"{min(to_call, stack):,}{all_in}") if to_call else ("check", "")
+    increase = raise_size(table, seat, action)
+    total = f"{table.current_bet + increase:,}{', all-in' if to_call + increase == stack else ''}"
+    return ("raise", f"to {total}") if table.current_bet else ("bet", total)
+
+
+def narrate(view: View, action: int, after: View) -> list[str]:
+    table = view.table
+    if action >= NUM_PILES:
+        lines = [view.says(table.player, *_bet_words(table, action))]
+    else:
+        captured = facts.sowing_of(table, action).captured
+        result = f", capturing {cards_text(captured)}" if captured else ""
+        lines = [view.says(table.player, "sow", f"pile {action}{result}")]
+    if after.table.drawn != NOBODY:
+        lines.append(f"The clock has run out: {view.names[after.table.drawn]} must capture")
+    return lines
+
+
+def showdown(view: View) -> list[str]:
+    table, lines = view.table, []
+    for seat in range(table.num_players):
+        if table.shown_values[seat]:
+            cards = cards_text(facts.hole_cards(table, seat) + facts.up_cards(table, seat))
+            name = hand_name(int(table.shown_values[seat]))
+            lines.append(view.says(seat, "show", f"{name}: {cards}"))
+    return lines
+
+
+def verdict(view: View) -> str:
+    """Who takes each pot."""
+    table, pots, floor = view.table, [], 0
+    while (level := min(next_level(table, floor), facts.matched_level(table))) > floor:
+        pots.append((chips_between(table, floor, level), bit_indices(winners_at(table, level))))
+        floor = level
+    if not pots:
+        return "The pot is empty: no chips change hands"
+    return "; ".join(_award(view, *pot, is_side=index > 0) for index, pot in enumerate(pots))
+
+
+def _award(view: View, chips: int, winners: list[int], is_side: bool) -> str:
+    pot = f"{'a side' if is_side else 'the'} pot of {chips:,}"
+    value = int(view.table.shown_values[winners[0]])
+    if value and not is_side:
+        pot += f" ({hand_name(value)})"
+    if len(winners) > 1:
+        return f"{' and '.join(view.names[seat] for seat in winners)} split {pot}"
+    return view.says(winners[0], "win", pot)

@@ -1,0 +1,1 @@
+"""What a seat is given: the raw observation, and features of it."""

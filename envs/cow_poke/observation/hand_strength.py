@@ -1,0 +1,104 @@
+"""Rough judgements of Cow Poke hands and captures, for features and bots."""
+
+import numpy as np
+
+from pokerzoo.envs.arrays import Array, Record
+from pokerzoo.envs.compile.bits import has_bit, lowest_bit
+from pokerzoo.envs.compile.jit import inlined, kernel
+from pokerzoo.envs.cow_poke.rules.hand import up_cards_of
+from pokerzoo.envs.cow_poke.rules.sowing import captured_cards
+from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, PILE_CARDS, UP_CARDS
+from pokerzoo.envs.engine.table import seats_at
+from pokerzoo.envs.poker.cards import ALL_CARDS, NUM_CARDS, as_set, lowest_card
+from pokerzoo.envs.poker.outlook import strength
+from pokerzoo.envs.poker.ranking import value_of
+from pokerzoo.envs.poker.tally import (
+    Tally,
+    connected,
+    grade_of,
+    suited,
+    tally_of,
+    with_card,
+    with_pair,
+)
+
+# What a draw of each length is worth, in categories. Players choose their cards, so a draw that
+# lacks one card usually gets it.
+_FLUSH_DRAW = np.array([0.0, 0.0, 0.1, 0.7, 3.5, 0.0])
+_STRAIGHT_DRAW = np.array([0.0, 0.0, 0.05, 0.3, 2.0, 0.0])
+
+_UNSEEN = NUM_CARDS - HOLE_CARDS - PILE_CARDS  # once the piles are laid
+_TRIES = np.arange(2 * _UNSEEN).reshape(2, _UNSEEN)
+_PARTNERS = (_TRIES + 1 + _TRIES % 9) % _UNSEEN  # two for each unseen card, from 1 to 9 further on
+
+
+@inlined
+def promise_of(hand: Tally) -> float:
+    """The `strength` of the hand, plus its draws if it is unfinished."""
+    made = strength(grade_of(hand))
+    if hand.size >= HOLE_CARDS + UP_CARDS:
+        return made
+    return float(made + _FLUSH_DRAW[suited(hand)] + _STRAIGHT_DRAW[connected(hand)])
+
+
+@kernel
+def promise(cards: int) -> float:
+    return promise_of(tally_of(cards))
+
+
+@kernel
+def capture_of(table: Record, sizes: int, pile: int) -> int:
+    """The card set that a capturing sowing takes."""
+    waiting, last = captured_cards(table, sizes, pile)
+    return as_set(waiting) | as_set(last)
+
+
+@inlined
+def best_promises(
+    table: Record, sizes: int, capturing: int, hands: tuple[Tally, Tally]
+) -> tuple[float, float]:
+    """The most that one of the `capturing` piles makes of each hand."""
+    first = second = 0.0
+    while capturing:
+        taken = captured_cards(table, sizes, lowest_bit(capturing))
+        first = max(first, promise_of(with_pair(hands[0], taken)))
+        second = max(second, promise_of(with_pair(hands[1], taken)))
+        capturing &= capturing - 1
+    return first, second
+
+
+@kernel
+def unseen_cards(table: Record, known: int) -> int:
+    """The cards that are neither face up before a player nor among `known`."""
+    for seat in seats_at(table):
+        known |= up_cards_of(table, seat)
+    return ALL_CARDS & ~known
+
+
+@kernel
+def chance_ahead(table: Record, mine: Tally, unseen: int) -> float:
+    """That seat 0 beats every live rival. It lists the unseen cards in `table.deck`."""
+    for place in range(_UNSEEN):
+        table.deck[place] = lowest_card(unseen)
+        unseen &= unseen - 1
+    chance = 1.0
+    for seat in range(1, table.num_players):
+        if has_bit(table.live, seat):
+            chance *= _share_beaten(mine, tally_of(up_cards_of(table, seat)), table.deck)
+    return chance
+
+
+@inlined
+def _share_beaten(mine: Tally, shown: Tally, unseen: Array) -> float:
+    """Tries an even spread of the pairs of unseen cards as a rival's hole cards."""
+    my_grade, beaten = grade_of(mine), 0
+    for first in range(_UNSEEN):
+        half = with_card(shown, unseen[first])
+        for partner in range(len(_PARTNERS)):
+            rival = with_card(half, unseen[_PARTNERS[partner, first]])
+            grade = grade_of(rival)
+            if grade == my_grade:
+                beaten += int(value_of(rival.cards) < value_of(mine.cards))
+            else:
+                beaten += int(grade < my_grade)
+    return beaten / _PARTNERS.size

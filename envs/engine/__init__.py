@@ -1,0 +1,1 @@
+"""What runs any game: tables, the loops over them, and positions."""

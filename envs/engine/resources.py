@@ -1,0 +1,76 @@
+"""Threads and memory for big batches. Neither is carried into a copy or a forked process."""
+
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+import numpy as np
+
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import whole_number
+
+MAX_THREADS = 256
+_ROWS_WORTH_A_THREAD = 128
+_BRIEF_ROWS_WORTH_A_THREAD = 4096  # waking one takes as long as a thousand raw steps
+_NUMBERS_WORTH_RECYCLING = 2**15
+
+
+class Threads:
+    """Runs a function on slices of arrays. Numba's own thread pool would not survive a fork."""
+
+    def __init__(self, count: int):
+        self.count = whole_number("num_threads", count, 1, MAX_THREADS)
+        self._pool: ThreadPoolExecutor | None = None
+        self._owner = 0
+
+    def run(self, function: Callable[..., None], *arrays: Array, brief: bool = False) -> None:
+        """`brief` work, such as a step without features, is only split in very big batches."""
+        rows = len(arrays[0])
+        worth = _BRIEF_ROWS_WORTH_A_THREAD if brief else _ROWS_WORTH_A_THREAD
+        parts = min(self.count, rows // worth)
+        if parts <= 1:
+            function(*arrays)
+            return
+        if self._pool is None or self._owner != os.getpid():
+            self._pool, self._owner = ThreadPoolExecutor(self.count - 1), os.getpid()
+        slices = [slice(rows * part // parts, rows * (part + 1) // parts) for part in range(parts)]
+        first, *others = [[array[part] for array in arrays] for part in slices]
+        pending = [self._pool.submit(function, *part) for part in others]
+        try:
+            function(*first)
+        finally:
+            wait(pending)
+        for future in pending:
+            future.result()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Threads, (self.count,)
+
+
+class Recycler:
+    """Hands an array out again once nobody holds it or a view of it.
+
+    Fresh memory costs a page fault for every 4 kB, which is dearer than filling it.
+    """
+
+    def __init__(self) -> None:
+        self._arrays = [np.empty(0, np.float32) for _ in range(2)]  # a caller still holds the last
+        self._unheld = self._references(0)
+
+    def _references(self, index: int) -> int:
+        return sys.getrefcount(self._arrays[index])
+
+    def empty(self, shape: tuple[int, int]) -> Array:
+        size = shape[0] * shape[1]
+        if size >= _NUMBERS_WORTH_RECYCLING:
+            for index in range(len(self._arrays)):
+                if self._references(index) == self._unheld:
+                    if self._arrays[index].size < size:
+                        self._arrays[index] = np.empty(size, np.float32)
+                    return self._arrays[index][:size].reshape(shape)
+        return np.empty(shape, np.float32)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Recycler, ()

@@ -1,0 +1,49 @@
+"""Asking policies for their moves, a batch at a time."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import integer_array
+from pokerzoo.envs.engine.table_batch import TableBatch
+
+Policy = Callable[[dict[str, Array]], Any]
+"""From a batch of turns to their actions. The keys are "observation", "action_mask", "table" and
+"seat". A policy whose attribute `reads_features` is False is spared their cost."""
+
+
+def forced_actions(tables: TableBatch, rows: Array) -> Array:
+    """The only legal action at each table, or -1 where there is a choice."""
+    legal = tables.array["legal"][rows]
+    return np.where(legal & (legal - 1), -1, np.frexp(legal)[1] - 1).astype(np.int64)
+
+
+def turns_by_policy(
+    tables: TableBatch, rows: Array, movers: Array, policies: list[Any]
+) -> Iterator[tuple[Any, Array, dict[str, Array]]]:
+    """Each policy that `movers` names, its indices in `rows`, and its turns. -1 names none."""
+    for number, policy in enumerate(policies):
+        indices = np.flatnonzero(movers == number)
+        if len(indices):
+            own_rows = rows[indices]
+            features = getattr(policy, "reads_features", None)
+            observation, mask = tables.observe(own_rows, features=features)
+            seats = tables.array["player"][own_rows].astype(np.int64)
+            turns = {"observation": observation, "action_mask": mask}
+            yield policy, indices, {**turns, "table": own_rows, "seat": seats}
+
+
+def checked_actions(policy: Any, turns: dict[str, Array], actions: Any) -> Array:
+    mask, name = turns["action_mask"], getattr(policy, "name", "an opponent")
+    chosen = integer_array(f"the actions of {name}", actions, len(mask)).astype(np.int64)
+    inside = chosen.clip(0, mask.shape[1] - 1)
+    illegal = (chosen != inside) | (mask[np.arange(len(mask)), inside] == 0)
+    if illegal.any():
+        row = illegal.argmax()
+        raise ValueError(
+            f"{name} chose the illegal action {chosen[row]}; "
+            f"the legal actions were {np.flatnonzero(mask[row]).tolist()}"
+        )
+    return chosen

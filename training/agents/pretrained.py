@@ -1,0 +1,62 @@
+"""Agents from checkpoints: the shipped models, and users' own."""
+
+import re
+import warnings
+from pathlib import Path
+
+from pokerzoo import models
+from pokerzoo.envs import GameSpec
+from pokerzoo.training.agents.neural import NeuralAgent
+from pokerzoo.training.networks.checkpoint import Checkpoint, load_checkpoint
+
+
+def load_neural(path: Path, spec: GameSpec, seed: int | None) -> NeuralAgent:
+    return _agent_for(load_checkpoint(path, spec), str(path), spec, seed)
+
+
+def load_pretrained(spec: GameSpec, seed: int | None, version: int | None) -> NeuralAgent:
+    checkpoint, version = pretrained_checkpoint(spec, version)
+    agent = _agent_for(checkpoint, "pretrained", spec, seed)
+    agent.id = f"pretrained-v{version} {agent.id}"
+    return agent
+
+
+def checkpoint_named(name: str, spec: GameSpec) -> Checkpoint:
+    """The weights of `pretrained`, a checkpoint or a run folder."""
+    if shipped := re.fullmatch(r"pretrained(-v([0-9]{1,6}))?", name):
+        return pretrained_checkpoint(spec, int(shipped[2]) if shipped[2] else None)[0]
+    return load_checkpoint(Path(name).expanduser(), spec)
+
+
+def pretrained_checkpoint(spec: GameSpec, version: int | None = None) -> tuple[Checkpoint, int]:
+    """The shipped model that was trained nearest to these options."""
+    files = models.shipped_for(spec.game.id)
+    versions = {file: int(file.stem.rpartition("-v")[2]) for file in files}
+    version = max(versions.values(), default=0) if version is None else version
+    candidates = [load_checkpoint(file, spec) for file in files if versions[file] == version]
+    if not candidates:
+        raise ValueError(f"this pokerzoo ships no pretrained-v{version} for {spec.game.id}")
+    return min(candidates, key=lambda each: len(_differences(each, spec))), version
+
+
+def _agent_for(checkpoint: Checkpoint, name: str, spec: GameSpec, seed: int | None) -> NeuralAgent:
+    differences = _differences(checkpoint, spec)
+    if differences:
+        warnings.warn(f"{name} was trained with {', '.join(differences)}", stacklevel=4)
+    agent = NeuralAgent(checkpoint.network, spec, seed, checkpoint.reward_scale)
+    agent.id = f"sha256:{checkpoint.sha256}"
+    return agent
+
+
+def _differences(checkpoint: Checkpoint, spec: GameSpec) -> list[str]:
+    """Between `spec` and the nearest table of the checkpoint's training."""
+    wanted = spec.option_values()
+    by_table = [
+        [
+            f"{name}={value!r} (here {wanted[name]!r})"
+            for name, value in table.option_values().items()
+            if value != wanted[name]
+        ]
+        for table in checkpoint.specs
+    ]
+    return min(by_table, key=len)

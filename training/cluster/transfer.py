@@ -1,0 +1,54 @@
+"""Carrying run folders between machines that share no disk."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pokerzoo.training.storage import runs
+from pokerzoo.training.storage.files import write_atomically
+
+Files = dict[str, bytes]  # by relative path
+
+# The order in which a run writes them, so that a copy cut short can be resumed like the original.
+_TURN = {runs.CONFIG: -2, runs.RESUME: -1, runs.PROGRESS: 1}
+
+
+class SweepFolder:
+    """A sweep's folder, as an actor on the machine that started the sweep."""
+
+    def __init__(self, folder: Path):
+        self.folder = folder
+
+    def fetch(self, run: str) -> Files:
+        return Changes(self.folder / run).take()
+
+    def store(self, run: str, files: Files) -> None:
+        unpack(files, self.folder / run)
+
+
+class Changes:
+    """The files of a folder that are new or rewritten since they were last taken."""
+
+    def __init__(self, folder: Path):
+        self.folder = folder
+        self._stamps: dict[Path, tuple[int, int, int]] = {}
+
+    def take(self) -> Files:
+        before = self._stamps
+        self._stamps = {path: _stamp(path) for path in self.folder.rglob("[!.]*") if path.is_file()}
+        changed = [path for path, stamp in self._stamps.items() if before.get(path) != stamp]
+        return pack(changed, self.folder)
+
+
+def pack(paths: Iterable[Path], folder: Path) -> Files:
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def unpack(files: Files, folder: Path) -> None:
+    for name in sorted(files, key=lambda name: _TURN.get(name, 0)):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, files[name])
+
+
+def _stamp(path: Path) -> tuple[int, int, int]:
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns, status.st_size

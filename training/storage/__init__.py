@@ -1,0 +1,1 @@
+"""What users type and keep: settings, files and run folders."""
