@@ -16,7 +16,7 @@ from pokerzoo.envs.drawing.shapes import (
     text_width,
 )
 from pokerzoo.envs.drawing.view import UNSEEN, View
-from pokerzoo.envs.drawing.words import clipped, signed
+from pokerzoo.envs.drawing.words import short_names, signed
 
 ARROWHEAD = "M-4 -6 L6 0 L-4 6 L-1.5 0 Z"  # points right
 _PLATE_HEIGHT = 52
@@ -46,7 +46,7 @@ def plate(view: View, seat: int, at: Point, width: float, score: str, note: str)
     top = at.y - 10 if note else at.y
     amount = fitted(Text(right, top, score, 17, palette.GOLD, True, "end"), width / 3)
     room = right - left - text_width(amount) - 6
-    name = clipped(view.names[seat], int(room / _NARROWEST_LETTER))
+    name = short_names(view.names, int(room / _NARROWEST_LETTER))[seat]
     if len(note) * _NARROWEST_LETTER > right - left:
         note = note.rpartition(",")[0] or note  # "two pair" says enough
     shapes: list[Shape] = [

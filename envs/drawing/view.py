@@ -10,14 +10,13 @@ from pokerzoo.envs.arrays import Record
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.compile.bits import bit_indices, has_bit
 from pokerzoo.envs.drawing.scene import Scene
-from pokerzoo.envs.drawing.words import YOU, clipped, signed
+from pokerzoo.envs.drawing.words import YOU, short_names, signed
 from pokerzoo.envs.engine.game import GameSpec
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.engine.table import EVERYONE, places_seen
 from pokerzoo.envs.poker.cards import NUM_CARDS
 
 UNSEEN = -1
-_LONGEST_NAME = 24
 
 
 class Choice(NamedTuple):
@@ -88,7 +87,7 @@ class View:
         names = [f"player_{seat}" for seat in range(count)] if names is None else names
         if len(names) != count:
             raise ValueError(f"{count} seats need as many names, not {len(names)}")
-        return cls(spec, table, observer, _distinct(names), tuple(totals[:count]))
+        return cls(spec, table, observer, tuple(short_names(names)), tuple(totals[:count]))
 
     def copy(self) -> "View":
         return replace(self, table=self.table.copy())
@@ -150,10 +149,3 @@ class View:
     def scene(self, tall: bool = False) -> Scene:
         """`tall` lays the table out for a phone."""
         return self.drawing.scene(self, tall)
-
-
-def _distinct(names: Sequence[str]) -> tuple[str, ...]:
-    short = [clipped(name.removesuffix(".safetensors"), _LONGEST_NAME) for name in names]
-    return tuple(
-        f"{name} #{seat}" if short.count(name) > 1 else name for seat, name in enumerate(short)
-    )

@@ -1,6 +1,7 @@
 """Cards, amounts and names as people read them."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import IO
 
 from pokerzoo.envs.poker.cards import RANKS, SUIT_SYMBOLS, SUITS
@@ -32,11 +33,42 @@ def signed(amount: int) -> str:
     return f"{amount:+,}" if amount else "0"
 
 
-def clipped(text: str, length: int) -> str:
-    """Printable and short. The middle goes, since paths differ at their ends."""
-    text = "".join(char if char.isprintable() else " " for char in text)
-    head = (length - 2) // 2
-    return text if len(text) <= length else f"{text[:head]}..{text[head + 2 - length :]}"
+def short_names(names: Sequence[str], length: int = 24) -> list[str]:
+    """Printable and distinct. A long name keeps its end, and where it parts from the others.
+
+    Names that are equal, or too alike for `length`, get their index as well.
+
+    >>> short_names(["ppo_lr3e-4_entropy0.01/seed_0", "ppo_lr1e-3_entropy0.01/seed_0"])
+    ['ppo_lr3e-4_entr../seed_0', 'ppo_lr1e-3_entr../seed_0']
+    >>> short_names(["greedy", "runs/a.safetensors", "greedy"])
+    ['greedy #0', 'runs/a', 'greedy #2']
+    """
+    plain = [
+        "".join(char if char.isprintable() else " " for char in name.removesuffix(".safetensors"))
+        for name in names
+    ]
+    short = [_shortened(name, plain, length) for name in plain]
+    return [f"{name} #{n}" if short.count(name) > 1 else name for n, name in enumerate(short)]
+
+
+def _shortened(name: str, rivals: list[str], length: int) -> str:
+    if len(name) <= length:
+        return name
+    forks = {_fork(name, rival) for rival in rivals if rival != name}
+    anchors = [len(name), *(forks or [0])]
+    nearest = sorted(range(len(name)), key=lambda at: min(abs(at - anchor) for anchor in anchors))
+    kept = nearest[:length]
+    while True:
+        marked = "".join(char if at in kept else "\0" for at, char in enumerate(name))
+        short = re.sub("\0+", "..", marked)
+        if len(short) <= length or not kept:
+            return short
+        kept.pop()
+
+
+def _fork(name: str, rival: str) -> int:
+    """Where the two first differ."""
+    return next((at for at, char in enumerate(name) if char != rival[at : at + 1]), len(name))
 
 
 def for_stream(text: str, stream: IO[str]) -> str:

@@ -1,14 +1,31 @@
 """Ranking and naming hands from Python."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.compile.bits import bit_indices, count_bits
-from pokerzoo.envs.compile.jit import entry
-from pokerzoo.envs.poker.cards import NUM_CARDS, Cards, as_set, parse_cards, parse_ranks
-from pokerzoo.envs.poker.ranking import category_of, kickers_of, main_ranks_of, value_with_wilds
+from pokerzoo.envs.compile.bits import bit_indices, count_bits, has_bit
+from pokerzoo.envs.compile.jit import entry, inlined
+from pokerzoo.envs.poker.cards import (
+    ACE,
+    NUM_CARDS,
+    RANKS,
+    Cards,
+    as_set,
+    parse_cards,
+    parse_ranks,
+    rank_of,
+)
+from pokerzoo.envs.poker.ranking import (
+    STRAIGHT,
+    STRAIGHT_FLUSH,
+    category_of,
+    kickers_of,
+    main_ranks_of,
+    value_with_wilds,
+)
 
 _WORDING = {
     "high card": "{rank} high",
@@ -27,18 +44,44 @@ _RANK_WORDS = "deuce three four five six seven eight nine ten jack queen king ac
 
 
 def hand_value(cards: Cards, wild_ranks: str = "") -> int:
-    """The value of five or six cards: higher is better, and equal is a tie.
+    """The value of one to seven cards: higher is better, and equal is a tie.
+
+    More than five play as their best five, and fewer count as what they make.
 
     >>> hand_value("Ah 2c 9h 5h 3h", wild_ranks="2") == hand_value("As Ks 9s 5s 3s")
     True
     """
     hand = parse_cards(cards)
     _check_size(len(hand))
-    return value_with_wilds(sum(map(as_set, hand)), parse_ranks("wild_ranks", wild_ranks))
+    return _best_value(sum(map(as_set, hand)), parse_ranks("wild_ranks", wild_ranks))
+
+
+def best_five(cards: Cards, wild_ranks: str = "") -> list[int]:
+    """Those of one to seven cards that play, the weightiest first and wild cards last.
+
+    >>> from pokerzoo.envs.poker import card_name
+    >>> [card_name(card) for card in best_five("4d Ks 9h 2c 9s 7d Ah")]
+    ['9s', '9h', 'Ah', 'Ks', '7d']
+    """
+    hand, wilds = parse_cards(cards), parse_ranks("wild_ranks", wild_ranks)
+    _check_size(len(hand))
+    best = max(
+        combinations(hand, min(len(hand), 5)),
+        key=lambda five: value_with_wilds(sum(map(as_set, five)), wilds),
+    )
+    value, ranks = hand_value(best, wild_ranks), [rank_of(card) for card in best]
+    is_straight = category_of(value) in (STRAIGHT, STRAIGHT_FLUSH)
+    ace_is_low = is_straight and not has_bit(main_ranks_of(value), ACE)
+
+    def weight(card: int) -> tuple[bool, bool, int, int]:
+        rank = rank_of(card)
+        return not has_bit(wilds, rank), not (ace_is_low and rank == ACE), ranks.count(rank), card
+
+    return sorted(best, key=weight, reverse=True)
 
 
 def hand_values(hands: Any, wild_ranks: str = "") -> Array:
-    """`hand_value` of each row of an integer array of cards, of shape [N, 5] or [N, 6]."""
+    """`hand_value` of each row of an integer array of cards, of shape [N, 1] to [N, 7]."""
     hands = np.asarray(hands)
     if hands.ndim != 2 or hands.dtype.kind not in "iu":
         raise ValueError(f"hands must be a 2-D array of integers, not {hands.dtype} {hands.shape}")
@@ -71,9 +114,37 @@ def hand_name(value: int) -> str:
     return _WORDING[hand_category(value)].format(rank=words[0], ranks=plurals[0], second=plurals[1])
 
 
+def hand_beats(value: int, beaten: int) -> str:
+    """How one hand beats another, with the card that decides where their names do not.
+
+    >>> hand_beats(hand_value("9s 9h Ah Ks 7d"), hand_value("9c 9d Ad Qs Jd"))
+    'pair of nines beats pair of nines on the kicker, king to queen'
+    """
+    names = hand_name(value), hand_name(beaten)
+    if names[0] != names[1]:
+        return " beats ".join(names)
+    higher, lower = (
+        _RANK_WORDS[(own & ~other).bit_length() % len(RANKS) - 1]
+        for own, other in ((value, beaten), (beaten, value))
+    )
+    return f"{' beats '.join(names)} on the kicker, {higher} to {lower}"
+
+
 def _check_size(size: int) -> None:
-    if size not in (5, 6):
-        raise ValueError(f"a hand has five or six cards, not {size}")
+    if not 1 <= size <= 7:
+        raise ValueError(f"a hand has one to seven cards, not {size}")
+
+
+@inlined
+def _best_value(cards: int, wild_ranks: int) -> int:
+    """The games' kernel takes six cards at most, so each of seven is left out in turn."""
+    if count_bits(cards) < 7:
+        return value_with_wilds(cards, wild_ranks)
+    best, untried = 0, cards
+    while untried:
+        best = max(best, value_with_wilds(cards ^ (untried & -untried), wild_ranks))
+        untried &= untried - 1
+    return best
 
 
 @entry
@@ -87,5 +158,5 @@ def _rank_rows(hands: Array, wild_ranks: int, values: Array) -> int:
             cards |= as_set(card & 63)
         if not in_range or count_bits(cards) != hands.shape[1]:
             return row
-        values[row] = value_with_wilds(cards, wild_ranks)
+        values[row] = _best_value(cards, wild_ranks)
     return -1

@@ -5,7 +5,15 @@ import pytest
 from phevaluator import evaluate_cards
 from reference_games.ranking import CATEGORIES, PACK, RANKS, best_hand
 
-from pokerzoo.envs.poker import hand_category, hand_name, hand_value, hand_values, parse_cards
+from pokerzoo.envs.poker import (
+    best_five,
+    hand_category,
+    hand_name,
+    hand_value,
+    hand_values,
+    parse_cards,
+)
+from pokerzoo.envs.poker.hands import hand_beats
 
 # From high card up to five of a kind.
 FIVE_CARDS = [1302540, 1098240, 123552, 54912, 10200, 5108, 3744, 624, 40, 0]
@@ -107,7 +115,7 @@ def test_wild_six_card_hands_match_substitution(wild_ranks):
     assert list(map(hand_category, values)) == [CATEGORIES[category] for category, _ in expected]
 
 
-@pytest.mark.parametrize("size", [5, 6])
+@pytest.mark.parametrize("size", range(1, 8))
 def test_one_hand_at_a_time_has_the_same_value_as_in_an_array(size):
     hands = random_hands(PACK, size, 300)
     assert [hand_value(hand, "2J") for hand in hands] == values_of(hands, "2J")
@@ -160,10 +168,61 @@ def test_ruling_a_hand_made_with_wilds_ties_with_the_natural_hand():
     assert hand_value("Ks 2c 2d 9h 5s", "2") == hand_value("Kh Kc Kd 9s 5h", "2")
 
 
-@pytest.mark.parametrize("cards", ["As Ks Qs Js", "As Ks Qs Js Ts 9s 8s", ""])
-def test_a_hand_has_five_or_six_cards(cards):
-    with pytest.raises(ValueError, match="five or six cards"):
-        hand_value(cards)
+def test_seven_card_hands_are_ordered_as_phevaluator_orders_them():
+    two_suits = [card for card in PACK if card[1] in "hs"]
+    few_ranks = [card for card in PACK if card[0] in "A2345"]
+    hands = [hand for pack in (PACK, two_suits, few_ranks) for hand in random_hands(pack, 7, 3000)]
+    assert_same_order(values_of(hands), [-evaluate_cards(*hand) for hand in hands])
+
+
+def test_fewer_than_five_cards_count_as_what_they_make():
+    ladder = {
+        "Ks": "king high",
+        "2c": "ace high",
+        "As Ks Qs Js": "ace high",
+        "7h 2c": "pair of sevens",
+        "3s 3h 4c 4d": "two pair, fours and threes",
+        "2s 2h 2c": "three aces",
+        "5s 5h 2c 2d": "four fives",
+    }
+    values = [hand_value(cards, "2") for cards in ladder]
+    assert values == sorted(set(values))
+    assert list(map(hand_name, values)) == list(ladder.values())
+
+
+@pytest.mark.parametrize("size", [1, 4, 6, 7])
+def test_the_best_five_are_worth_as_much_as_the_whole_hand(size):
+    for hand in random_hands(PACK, size, 100):
+        best = best_five(hand, "2J")
+        assert len(best) == min(size, 5)
+        assert set(best) <= set(parse_cards(hand))
+        assert hand_value(best, "2J") == hand_value(hand, "2J")
+
+
+@pytest.mark.parametrize(
+    "best", ["3s 3h 3d As Ah", "6s 5h 4d 3c 2s", "5h 4d 3c 2s As", "As Kh Qd Jc Ts"]
+)
+def test_the_best_five_are_in_the_order_that_people_say_them(best):
+    assert best_five(sorted(parse_cards(best))) == parse_cards(best)
+
+
+@pytest.mark.parametrize(
+    ("better", "worse", "ending"),
+    [
+        ("9s 9h As 4d 3c", "9c 9d Ks Qd Jc", "pair of nines on the kicker, ace to king"),
+        ("Ks 9s 7s 5s 3s", "Kh 9h 7h 5h 2h", "king-high flush on the kicker, three to deuce"),
+        ("9s 9h As 4d 3c", "8c 8d Ks Qd Jc", "pair of nines beats pair of eights"),
+    ],
+)
+def test_the_deciding_kicker_is_named(better, worse, ending):
+    assert hand_beats(hand_value(better), hand_value(worse)).endswith(ending)
+
+
+@pytest.mark.parametrize("rank", [hand_value, best_five])
+@pytest.mark.parametrize("cards", ["As Ks Qs Js Ts 9s 8s 7s", ""])
+def test_a_hand_has_one_to_seven_cards(rank, cards):
+    with pytest.raises(ValueError, match="one to seven cards"):
+        rank(cards)
 
 
 @pytest.mark.parametrize("row", [[0, 1, 2, 3, 3], [0, 1, 2, 3, 52], [0, 1, 2, 3, -60]])
