@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,26 +13,38 @@ from pokerzoo.envs.checks import shown, unknown_name, whole_number
 from pokerzoo.envs.extras import require
 from pokerzoo.training.agents.base import Agent
 from pokerzoo.training.agents.bots import bots_for
+from pokerzoo.training.agents.mixture import Mixture
+from pokerzoo.training.agents.names import (
+    file_hashes,
+    split_settings,
+    unbracketed,
+    with_settings,
+)
 from pokerzoo.training.agents.users import SB3_ONE_LINER, UserAgent
-from pokerzoo.training.storage.settings import parse_settings
+from pokerzoo.training.storage.settings import parse_settings, parse_value
 
 PRETRAINED = "pretrained"
-_BUILTIN = re.compile(r"(?P<name>[a-z]+)(-v(?P<version>[0-9]{1,6}))?(:(?P<settings>.*=.*))?")
-_FACTORY = re.compile(r"(?P<module>\w+(\.\w+)*):(?P<attribute>\w+)")
+_SETTINGS = r"(:(?P<settings>.*=.*))?"
+_BUILTIN = re.compile(r"(?P<name>[a-zA-Z]+)(-[vV](?P<version>[0-9]{1,6}))?" + _SETTINGS)
+_FACTORY = re.compile(r"(?P<module>\w+(\.\w+)*):(?P<attribute>\w+)" + _SETTINGS)
+_MIXTURE = re.compile(r"mixture:(?P<settings>.*=.*)", re.IGNORECASE)
 
 
 def load_agent(agent: Any, env: Any, seed: int | None = 0) -> Agent:
     """The agent for `env`, which is any of our environments or a `GameSpec`.
 
     A name is tried as a built-in (`greedy`, `search:samples=300`, `pretrained`), then as a
-    checkpoint or run folder, then as `package.module:factory`. Anything else is the user's own
-    policy: a function of `(observations, masks)`, or an object with `act`.
+    checkpoint or run folder, then as `package.module:factory:setting=value`. A dict of agents and
+    their weights is a mixture. Anything else is the user's own policy: a function of
+    `(observations, masks)`, or an object with `act`.
     """
     spec = spec_of(env)
     if isinstance(agent, Agent):
         if agent.spec.game is not spec.game:
             raise ValueError(f"{agent.name} plays {agent.spec.game.id}, not {spec.game.id}")
         return agent
+    if isinstance(agent, Mapping):
+        return _mixture(agent.keys(), agent.values(), spec, seed)
     if not isinstance(agent, str | os.PathLike):
         name = getattr(agent, "name", None) or getattr(agent, "__name__", type(agent).__name__)
         return UserAgent(agent, spec, seed, str(name))
@@ -60,11 +73,16 @@ def builtin_names(spec: GameSpec) -> list[str]:
 
 
 def _builtin(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
-    match = _BUILTIN.fullmatch(text.strip().lower())
-    if not match or match["name"] not in builtin_names(spec):
+    if match := _MIXTURE.fullmatch(text.strip()):
+        shares = [each.rpartition("=") for each in split_settings(match["settings"])]
+        members = [unbracketed(member) for member, _, _ in shares]
+        return _mixture(members, [parse_value(weight) for _, _, weight in shares], spec, seed)
+    match = _BUILTIN.fullmatch(text.strip())
+    if not match or match["name"].lower() not in builtin_names(spec):
         return None
-    name, version = match["name"], int(match["version"]) if match["version"] else None
-    given = parse_settings(match["settings"].split(",") if match["settings"] else [])
+    name, version = match["name"].lower(), int(match["version"]) if match["version"] else None
+    settings = parse_settings(split_settings(match["settings"]))
+    given = {key.lower(): value for key, value in settings.items()}
     if name == PRETRAINED:
         _checked_settings(name, given, {})
         require("train", "the agent pretrained")
@@ -78,8 +96,14 @@ def _builtin(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
         raise ValueError(f"{name}-v{version} is newer than this pokerzoo: upgrade it")
     settings = _checked_settings(name, given, versions[version].settings)
     agent = versions[version](spec, seed, **settings)
-    agent.id = f"{name}-v{version}:{','.join(f'{k}={v}' for k, v in settings.items())}".rstrip(":")
+    agent.id = with_settings(f"{name}-v{version}", settings)
     return agent
+
+
+def _mixture(
+    members: Iterable[Any], weights: Iterable[Any], spec: GameSpec, seed: int | None
+) -> Mixture:
+    return Mixture([load_agent(member, spec) for member in members], list(weights), spec, seed)
 
 
 def _checked_settings(
@@ -94,7 +118,7 @@ def _checked_settings(
 
 
 def _from_disk(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
-    if text.lower().endswith(".zip"):
+    if text.lower().endswith(".zip") and not _FACTORY.fullmatch(text):
         raise ValueError(
             f"{text}: loading an SB3 .zip runs pickled code, so we leave that to you. "
             f"In Python: {SB3_ONE_LINER}"
@@ -111,12 +135,14 @@ def _from_factory(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
     match = _FACTORY.fullmatch(text)
     if not match:
         return None
+    settings = parse_settings(split_settings(match["settings"]))
     try:
-        policy = getattr(importlib.import_module(match["module"]), match["attribute"])(spec, seed)
+        factory = getattr(importlib.import_module(match["module"]), match["attribute"])
+        policy = factory(spec, seed, **settings)
     except Exception as error:
         raise ValueError(f"{text} raised {type(error).__name__}: {error}") from error
-    return (
-        load_agent(policy, spec)
-        if isinstance(policy, Agent)
-        else UserAgent(policy, spec, seed, text)
-    )
+    if not isinstance(policy, Agent):
+        policy = UserAgent(policy, spec, seed, text)
+    if settings or policy.id == Agent.id:
+        policy.id = " ".join([text, *file_hashes(settings)])
+    return load_agent(policy, spec)

@@ -1,0 +1,80 @@
+import hashlib
+
+import numpy as np
+import pytest
+from training_help import first_legal
+
+from pokerzoo.envs import game_spec, israeli_poker_v0
+from pokerzoo.training.agents import load_agent
+from pokerzoo.training.arena import evaluate
+
+SPEC = game_spec("israeli_poker")
+GIVEN = {}
+
+
+def keeping_settings(game_spec, seed, **settings):
+    GIVEN.clear()
+    GIVEN.update(settings)
+    return first_legal
+
+
+def test_a_factory_takes_settings_and_the_id_has_them_and_their_files(tmp_path):
+    weights = tmp_path / "My Model,1.zip"
+    weights.write_bytes(b"first")
+    name = f"{__name__}:keeping_settings:Path={weights},sizes=[8,4],heat=0.5"
+    before = load_agent(name, SPEC).id
+    assert {"Path": str(weights), "sizes": [8, 4], "heat": 0.5} == GIVEN
+    assert before == f"{name} sha256:{hashlib.sha256(b'first').hexdigest()}"
+    weights.write_bytes(b"second")
+    assert load_agent(name, SPEC).id != before
+
+
+def test_a_mixture_keeps_one_member_for_an_episode_and_draws_by_weight():
+    played = {"first": [], "last": []}
+
+    class Member:
+        def __init__(self, name):
+            self.name = name
+
+        def act(self, turns):
+            played[self.name] += turns["table"].tolist()
+            return turns["action_mask"].argmax(axis=1)
+
+    mixture = load_agent({Member("first"): 3, Member("last"): 1, "greedy": 0}, SPEC)
+    evaluate(SPEC, [mixture, "random"], deals=500)
+    first, last = (set(tables) for tables in played.values())
+    assert not first & last
+    assert len(first) + len(last) == 1000
+    assert len(first) == pytest.approx(750, abs=50)
+
+
+def test_a_mixture_draws_again_for_the_next_episode():
+    mixture = load_agent({first_legal: 1, "random": 1}, SPEC)
+    turn, peaks = israeli_poker_v0.position(seed=0).observe(0), []
+    for _ in range(20):
+        mixture.reset(np.zeros(1, int))
+        peaks.append(mixture.action_probs(turn).max())
+        assert mixture.action_probs(turn).max() == peaks[-1]
+    assert set(peaks) == {1, 0.2}
+
+
+def test_a_mixture_has_a_name_that_loads_it():
+    mixture = load_agent("mixture:greedy=3,(search:samples=20)=1", SPEC)
+    assert mixture.id == "mixture:(greedy-v0)=0.75,(search-v0:samples=20)=0.25"
+    assert load_agent(mixture.id, SPEC).id == mixture.id
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("mixture:greedy=-1,random=2", "weights must be"),
+        ("mixture:greedy=0", "not all 0"),
+        ("mixture:greedy=much", "weights must be"),
+        ("mixture:gredy=1", "did you mean 'greedy'"),
+        ({}, "weights must be"),
+        ("training_help:make_first_legal:depth=2", "unexpected keyword argument 'depth'"),
+    ],
+)
+def test_bad_settings_are_refused_with_the_cause(name, cause):
+    with pytest.raises(ValueError, match=cause):
+        load_agent(name, SPEC)

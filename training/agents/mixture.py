@@ -1,0 +1,72 @@
+"""A weighted mixture of agents, which is itself an agent."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import is_number, shown
+from pokerzoo.training.agents.base import Agent, Turns
+
+_UNDRAWN = -1
+
+
+class Mixture(Agent):
+    """Each seat draws one of `members` for each episode, and plays all of it as that one does."""
+
+    def __init__(
+        self, members: Sequence[Agent], weights: Sequence[Any], spec: GameSpec, seed: int | None
+    ):
+        in_range = all(is_number(weight) and 0 <= weight < math.inf for weight in weights)
+        if not (in_range and sum(weights) > 0):
+            raise ValueError(
+                f"a mixture's weights must be numbers of 0 or more, not all 0: {shown(weights)}"
+            )
+        self.members = list(members)
+        self.weights = np.array(weights, np.float64) / sum(weights)
+        self.reads_history = any(getattr(member, "reads_history", False) for member in members)
+        self._drawn = np.full((0, spec.num_players), _UNDRAWN)  # by table and seat
+        super().__init__(spec, seed)
+        shares = list(zip(members, self.weights, strict=True))
+        self.name = "mixture:" + ",".join(f"({each.name})={share:g}" for each, share in shares)
+        self.id = "mixture:" + ",".join(f"({each.id})={share}" for each, share in shares)
+
+    def probabilities(self, turns: Turns) -> Array:
+        """Those of the member that is playing each row's episode."""
+        playing = self._playing(turns["table"], turns.get("seat", np.zeros_like(turns["table"])))
+        probabilities = np.zeros(turns["action_mask"].shape)
+        for number in np.unique(playing):
+            member, rows = self.members[number], playing == number
+            member.threads = self.threads
+            probabilities[rows] = ask(member, {key: turns[key][rows] for key in turns})
+        return probabilities
+
+    def reset(self, tables: Any = None) -> None:
+        rows = np.arange(len(self._drawn)) if tables is None else np.asarray(tables)
+        self._drawn[rows[rows < len(self._drawn)]] = _UNDRAWN
+        for member in self.members:
+            member.reset(tables)
+
+    def reseed(self, seed: int | None) -> None:
+        super().reseed(seed)
+        self._drawn[:] = _UNDRAWN
+        for member in self.members:
+            member.reseed(int(self.random.integers(2**63)))
+
+    def _playing(self, tables: Array, seats: Array) -> Array:
+        if (missing := tables.max() + 1 - len(self._drawn)) > 0:
+            self._drawn = np.pad(self._drawn, ((0, missing), (0, 0)), constant_values=_UNDRAWN)
+        new = self._drawn[tables, seats] == _UNDRAWN
+        draws = self.random.choice(len(self.members), new.sum(), p=self.weights)
+        self._drawn[tables[new], seats[new]] = draws
+        return np.asarray(self._drawn[tables, seats])
+
+
+def ask(agent: Agent, turns: Turns) -> Array:
+    """An agent's probabilities for turns whose observations may lack the features that it reads."""
+    if agent.spec.features if agent.reads_features is None else agent.reads_features:
+        turns = {**turns, "observation": agent.spec.with_features(turns["observation"])}
+    return agent.probabilities(turns)
