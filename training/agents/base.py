@@ -11,6 +11,12 @@ from pokerzoo.envs.checks import checked_seed
 from pokerzoo.envs.engine.resources import Threads
 
 Turns = dict[str, Array]
+_STEP_FIELDS = {
+    "observation": "observation",
+    "action_mask": "action_mask",
+    "seat": "player",
+    "history": "history",
+}
 
 
 class Agent:
@@ -23,6 +29,8 @@ class Agent:
     name = "agent"  # as the user gave it
     id = "agent"  # what reproduces it: a versioned name, or a checkpoint's hash
     reads_features: bool | None = False  # None: as the environment gives them
+    reads_history = False  # if so, its turns have "history"
+    keeps_memory = False  # if so, its policy depends on the turns that it met since `reset`
     settings: ClassVar[dict[str, tuple[int, int, int]]] = {}  # name: default, least, most
 
     def __init__(self, spec: GameSpec, seed: int | None = 0):
@@ -72,7 +80,8 @@ class Agent:
 
     def _as_turns(self, given: Any) -> tuple[Turns, bool]:
         if hasattr(given, "action_mask"):
-            given = {"observation": given.observation, "action_mask": given.action_mask}
+            fields = {key: getattr(given, name, None) for key, name in _STEP_FIELDS.items()}
+            given = {key: value for key, value in fields.items() if value is not None}
         elif isinstance(given, list | tuple) and given and isinstance(given[0], Mapping):
             given = {key: [each[key] for each in given] for key in given[0]}
         if not (isinstance(given, Mapping) and {"observation", "action_mask"} <= given.keys()):
@@ -94,6 +103,10 @@ class Agent:
         turns["table"] = np.atleast_1d(given.get("table", np.arange(len(masks))))
         if "seat" in given:
             turns["seat"] = np.atleast_1d(given["seat"])
+        if self.reads_history:
+            if "history" not in given:
+                raise ValueError(f'{self.name} reads the hand\'s history, but got no "history"')
+            turns["history"] = np.asarray(given["history"])[None if single else ...]
         return turns, single
 
 

@@ -1,6 +1,7 @@
 """Agents that play a network's policy, without search."""
 
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -8,13 +9,22 @@ import torch
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.training.agents.base import Agent, Turns
-from pokerzoo.training.networks.slots import Network
+from pokerzoo.training.agents.memory import Memory
+from pokerzoo.training.networks.protocol import Needs, Network
+from pokerzoo.training.networks.running import check_finite, device_of, run_network
 
 _ROWS_A_PASS = 1024  # the layers' outputs then stay in the processor's cache
 
 
+class Decisions(NamedTuple):
+    inputs: dict[str, Array]  # `run_network` on these gives the same policy and values again
+    probabilities: Array
+    values: Array  # in the network's own scale
+
+
 class NeuralAgent(Agent):
     reads_features = True
+    needs = Needs("features", reads_history=False, memory_size=0)  # what old pickles lack
 
     def __init__(
         self, network: Network, spec: GameSpec, seed: int | None = 0, reward_scale: float = 1
@@ -22,34 +32,52 @@ class NeuralAgent(Agent):
         super().__init__(spec, seed)
         self.network = network
         self.reward_scale = reward_scale
+        self.needs = Needs.of(network, spec)
+        self.reads_features = self.needs.reads_features
+        self.reads_history = self.needs.reads_history
+        self.keeps_memory = self.needs.memory_size > 0
+        self._memory = Memory(self.needs.memory_size)
 
     def probabilities(self, turns: Turns) -> Array:
-        return self._run(turns)[0]
+        return self.decide(turns).probabilities
 
     def value(self, observation: Any) -> Any:
         """The reward that the agent expects from here on, against its training opponents."""
         turns, single = self._as_turns(observation)
-        values = self._run(turns)[1] / self.reward_scale
+        values = self.decide(turns, remember=False).values / self.reward_scale
         return float(values[0]) if single else values
 
-    def _run(self, turns: Turns) -> tuple[Array, Array]:
-        masks = turns["action_mask"]
-        results = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
+    def decide(self, turns: Turns, remember: bool = True) -> Decisions:
+        """All that a learner needs of these turns. Without `remember`, memory stays as it is."""
+        recalled = {"memory": self._memory.recall(turns)} if self.keeps_memory else {}
+        inputs = self.needs.inputs(self.spec, turns | recalled, self.threads)
+        count, actions = turns["action_mask"].shape
+        shapes = (count, actions), (count,), (count, self.needs.memory_size)
+        probabilities, values, memory = (np.empty(shape, np.float32) for shape in shapes)
+        fill = partial(self._fill, list(inputs))
         if torch.get_num_threads() == 1:
-            self.threads.run(self._fill, turns["observation"], masks, *results)
+            self.threads.run(fill, probabilities, values, memory, *inputs.values())
         else:  # torch has threads of its own, which ours would only fight
-            self._fill(turns["observation"], masks, *results)
-        return results
+            fill(probabilities, values, memory, *inputs.values())
+        if self.keeps_memory and remember:
+            self._memory.keep(turns, memory)
+        return Decisions(inputs, probabilities, values)
+
+    def reset(self, tables: Any = None) -> None:
+        if self.keeps_memory:
+            self._memory.forget(tables)
 
     @torch.inference_mode()
-    def _fill(self, observations: Array, masks: Array, probabilities: Array, values: Array) -> None:
-        device = self.network.slot_out.weight.device
-        rows = _ROWS_A_PASS if device.type == "cpu" else len(masks)
-        for start in range(0, len(masks), rows):
+    def _fill(
+        self, keys: list[str], probabilities: Array, values: Array, memory: Array, *inputs: Array
+    ) -> None:
+        rows = _ROWS_A_PASS if device_of(self.network).type == "cpu" else max(len(values), 1)
+        for start in range(0, len(values), rows):
             part = slice(start, start + rows)
-            log_probabilities, value = self.network(
-                torch.as_tensor(observations[part], device=device),
-                torch.as_tensor(masks[part], device=device),
-            )
-            probabilities[part] = log_probabilities.softmax(dim=1).cpu().numpy()
-            values[part] = value.cpu().numpy()[:, 0]
+            batch = {key: array[part] for key, array in zip(keys, inputs, strict=True)}
+            outputs = run_network(self.network, batch)
+            check_finite(self.network, outputs)
+            probabilities[part] = outputs.log_probabilities.softmax(dim=1).cpu().numpy()
+            values[part] = outputs.values.cpu().numpy()
+            if outputs.memory is not None:
+                memory[part] = outputs.memory.cpu().numpy()

@@ -1,1 +1,20 @@
-"""The networks, and the checkpoints that hold them."""
+"""Networks: the built-in ones, your own, and the checkpoints that hold them."""
+
+from pokerzoo.envs.extras import require
+
+require("train", "pokerzoo.training.networks")
+
+from pokerzoo.training.networks import mlp, slots  # noqa: E402, F401 (they register themselves)
+from pokerzoo.training.networks.checkpoint import load_checkpoint, save_network  # noqa: E402
+from pokerzoo.training.networks.registry import make_network, register_network  # noqa: E402
+from pokerzoo.training.networks.running import run_network  # noqa: E402
+from pokerzoo.training.networks.trial import check_network  # noqa: E402
+
+__all__ = [
+    "check_network",
+    "load_checkpoint",
+    "make_network",
+    "register_network",
+    "run_network",
+    "save_network",
+]

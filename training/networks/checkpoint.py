@@ -9,10 +9,14 @@ from typing import Any
 
 import safetensors.torch
 import torch
+from torch import nn
 
 from pokerzoo.envs import GameSpec, game_spec
-from pokerzoo.training.networks.slots import Network, make_network
-from pokerzoo.training.storage.files import check_format, check_size, write_atomically
+from pokerzoo.envs.checks import positive_number
+from pokerzoo.training.networks.protocol import Needs, Network, name_of, spec_reading
+from pokerzoo.training.networks.registry import architecture_of, make_network
+from pokerzoo.training.networks.trial import sample_inputs, trial_outputs
+from pokerzoo.training.storage.files import PathLike, check_format, check_size, write_atomically
 from pokerzoo.training.storage.runs import BEST, LATEST
 
 FORMAT = 1
@@ -36,6 +40,7 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         "game": checkpoint.specs[0].game.id,
         "tables": [spec.option_values() for spec in checkpoint.specs],
         "network": checkpoint.network.design,
+        "reads": checkpoint.network.reads,
         "reward_scale": checkpoint.reward_scale,
         "steps": checkpoint.steps,
         "config": checkpoint.config,
@@ -43,17 +48,40 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
     write_tensors(path, checkpoint.network.state_dict(), description)
 
 
-def load_checkpoint(path: Path, spec: GameSpec | None = None) -> Checkpoint:
+def save_network(
+    path: PathLike, network: nn.Module, spec: GameSpec, reward_scale: float = 1, **keywords: Any
+) -> None:
+    """Save a network that was trained elsewhere, so that the file can be named as an agent.
+
+    Its class must be registered. Give the `keywords` that it was made with, unless `make_network`
+    made it. Nothing is written unless the network that would be loaded plays as this one does.
+    """
+    design = {
+        "architecture": architecture_of(network),
+        **getattr(network, "design", {}),
+        **keywords,
+    }
+    try:
+        rebuilt = _rebuild(spec, Needs.of(network, spec).reads, design, network.state_dict())
+        inputs = sample_inputs(network, spec)
+        for own, other in zip(*(trial_outputs(n, inputs) for n in (network, rebuilt)), strict=True):
+            if own is not None and not torch.allclose(own, other, atol=1e-5):
+                raise ValueError("it plays differently: are these all its keywords?")
+    except ValueError as error:
+        raise ValueError(f"{name_of(network)} cannot be rebuilt from {design}: {error}") from error
+    scale = positive_number("reward_scale", reward_scale)
+    save_checkpoint(Path(path).expanduser(), Checkpoint(rebuilt, [spec], scale, 0, {}))
+
+
+def load_checkpoint(path: PathLike, spec: GameSpec | None = None) -> Checkpoint:
     """A file, or a run folder's best. With `spec`, it must be for that game and version."""
-    path = checkpoint_file(path)
+    path = checkpoint_file(Path(path).expanduser())
     tensors, description, sha256 = read_tensors(path, "a checkpoint", FORMAT)
     try:
         if spec is not None and description["game"] != spec.game.id:
             raise ValueError(f"it was trained for {description['game']}, not {spec.game.id}")
         specs = [game_spec(description["game"], **options) for options in description["tables"]]
-        with torch.random.fork_rng(devices=[]):  # loading leaves the user's generator alone
-            network = make_network(specs[0], **description["network"])
-        load_weights(network, tensors)
+        network = _rebuild(specs[0], description.get("reads"), description["network"], tensors)
         scale, steps = float(description["reward_scale"]), int(description["steps"])
         if not 0 < scale < math.inf:
             raise ValueError(f"its reward_scale is {scale}")
@@ -62,6 +90,15 @@ def load_checkpoint(path: Path, spec: GameSpec | None = None) -> Checkpoint:
         raise ValueError(f"{path}: {error}") from error
     except (LookupError, TypeError, OverflowError) as error:
         raise ValueError(f"{path}: its description is damaged ({error!r})") from error
+
+
+def _rebuild(
+    spec: GameSpec, reads: str | None, design: dict[str, Any], weights: dict[str, torch.Tensor]
+) -> Network:
+    with torch.random.fork_rng(devices=[]):  # loading leaves the user's generator alone
+        network = make_network(spec_reading(spec, reads), **design)
+    load_weights(network, weights)
+    return network.eval()
 
 
 def checkpoint_file(path: Path) -> Path:
@@ -73,19 +110,21 @@ def checkpoint_file(path: Path) -> Path:
     raise ValueError(f"{path}: this folder holds no {BEST}, so it is no run folder")
 
 
-def load_weights(network: Network, tensors: dict[str, torch.Tensor]) -> None:
+def load_weights(network: nn.Module, tensors: dict[str, torch.Tensor]) -> None:
     wanted = network.state_dict()
     for name in sorted(wanted.keys() | tensors.keys()):
         if name not in wanted or name not in tensors or wanted[name].shape != tensors[name].shape:
             raise ValueError(f"the weights {name!r} do not fit its network")
-        if not tensors[name].float().isfinite().all():
+        # A buffer may be made with infinities in it, as a mask for attention is.
+        if not (tensors[name].float().isfinite().all() or tensors[name].equal(wanted[name].cpu())):
             raise ValueError(f"the weights {name!r} hold NaN or infinity")
     network.load_state_dict(tensors)
 
 
 def write_tensors(path: Path, tensors: dict[str, torch.Tensor], description: Any) -> None:
-    on_cpu = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.torch.save(on_cpu, {_KEY: json.dumps(description)}))
+    # Copies, because safetensors refuses tied weights.
+    copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
+    write_atomically(path, safetensors.torch.save(copies, {_KEY: json.dumps(description)}))
 
 
 def read_tensors(

@@ -1,31 +1,35 @@
 """The networks of trained agents. Both read the features alone, and treat all slots alike."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, one_hot, relu
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.checks import one_of, whole_number
+from pokerzoo.envs.checks import whole_number
+from pokerzoo.training.networks import protocol, registry
 
 MAX_WIDTH = 1024
-_ILLEGAL = -1e9
+ILLEGAL = -1e9
 
 
-class Network(nn.Module):
+class Network(protocol.Network):
     """Reads each slot (a column or a pile) in the light of the table's features, pools the slots
     into a summary, and then judges each slot in the light of that summary.
     """
 
     architecture: ClassVar[str]
+    reads = "features"
 
     def __init__(
         self, spec: GameSpec, slot_width: int, table_width: int, inputs: int, outputs: int
     ):
         super().__init__()
         layout = spec.layout
-        self.design: dict[str, Any] = {  # under the config's names
+        slot_width = whole_number("slot_width", slot_width, 1, MAX_WIDTH)
+        table_width = whole_number("table_width", table_width, 1, MAX_WIDTH)
+        self.design = {
             "architecture": self.architecture,
             "slot_width": slot_width,
             "table_width": table_width,
@@ -45,13 +49,13 @@ class Network(nn.Module):
             nn.init.orthogonal_(layer.get_parameter("weight"), 0.01 if is_output else 1.0)
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The log-probability of each action, and the value."""
-        slots = observations[:, self.slot_features].reshape(len(observations), -1, self.num_slots)
+        """The log-probability of each action, and the value as a column."""
+        slots = observations[:, self.slot_features].unflatten(1, (-1, self.num_slots))
         slots = slots.permute(2, 0, 1).contiguous()  # slots first: sums over them are then fast
         table = relu(self.table_in(observations[:, self.slot_features.stop :]))
         logits, value = self._judge(slots, table)
         if masks is not None:
-            logits = logits.masked_fill(masks == 0, _ILLEGAL)
+            logits = logits.masked_fill(masks == 0, ILLEGAL)
         return logits.log_softmax(dim=1), value
 
     def _judge(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
@@ -68,12 +72,13 @@ class Network(nn.Module):
         return self.slot_out.forward((slots + self.summary_to_slot(summary)).relu_())
 
 
+@registry.register_network("slots")
 class SlotNetwork(Network):
     """A slot's score is its logit. The other actions and the value come from the summary."""
 
     architecture = "slots"
 
-    def __init__(self, spec: GameSpec, slot_width: int, table_width: int):
+    def __init__(self, spec: GameSpec, slot_width: int = 48, table_width: int = 64):
         super().__init__(spec, slot_width, table_width, spec.layout.features_a_slot, 1)
 
     def _judge(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
@@ -84,6 +89,7 @@ class SlotNetwork(Network):
         return torch.cat([slot_logits, other_logits], dim=1), value
 
 
+@registry.register_network("afterstates")
 class AfterstateNetwork(Network):
     """Judges each slot twice with the same weights: as it stands, and as a move would leave it.
 
@@ -95,7 +101,7 @@ class AfterstateNetwork(Network):
     _MERIT_SCALE, _WORTH_SCALE = 4, 1 / 4  # logits must grow large, and values stay near ±1
     views: Tensor
 
-    def __init__(self, spec: GameSpec, slot_width: int, table_width: int):
+    def __init__(self, spec: GameSpec, slot_width: int = 48, table_width: int = 64):
         layout = spec.layout
         if layout.afterstates is None:
             raise ValueError(f"{spec.game.id} has no features for the architecture afterstates")
@@ -119,7 +125,7 @@ class AfterstateNetwork(Network):
         summary = self._summarise(before, table)
         before, after = self._score(before, summary), self._score(after, summary)
         worth_gained, merit_gained = (after - before).unbind(dim=2)
-        logits = (merit_gained * self._MERIT_SCALE).masked_fill(shut, _ILLEGAL)
+        logits = (merit_gained * self._MERIT_SCALE).masked_fill(shut, ILLEGAL)
         worth = before[:, :, 0] + logits.detach().softmax(dim=0) * worth_gained
         return logits.T, self.summary_out(summary) + worth.sum(dim=0)[:, None] * self._WORTH_SCALE
 
@@ -129,9 +135,6 @@ ARCHITECTURES = {kind.architecture: kind for kind in (SlotNetwork, AfterstateNet
 
 def make_network(
     spec: GameSpec, slot_width: int, table_width: int, architecture: str = "slots"
-) -> Network:
-    return ARCHITECTURES[one_of("architecture", architecture, ARCHITECTURES)](
-        spec,
-        whole_number("slot_width", slot_width, 1, MAX_WIDTH),
-        whole_number("table_width", table_width, 1, MAX_WIDTH),
-    )
+) -> protocol.Network:
+    """In the order of arguments that was released."""
+    return registry.make_network(spec, architecture, slot_width=slot_width, table_width=table_width)

@@ -1,0 +1,104 @@
+"""What a network may declare about itself, and the inputs that follow from that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import flag, one_of, whole_number
+from pokerzoo.envs.engine.resources import Threads
+
+MAX_MEMORY = 2**16
+_VIEWS: dict[str, dict[str, Any]] = {"features": {"features": True}, "raw": {"features": False}}
+
+
+class Network(nn.Module):
+    """The protocol, with its defaults. A network need not inherit from this.
+
+    `forward(observations, masks)` gives logits [B, A] and values [B]. With `reads_history` it also
+    takes `history`. With a `memory_size` it also takes `memory`, and returns the next one third.
+    A method `prepare(observations, masks)`, from NumPy arrays to one, is for work that needs no
+    gradient: it runs once a turn, and `forward` gets its result in place of the observations.
+    """
+
+    reads: str | None = None  # "features", "raw" or "planes"; None is whatever its spec gives
+    reads_history = False
+    memory_size = 0
+    design: dict[str, Any]  # its architecture and keywords, from `make_network`
+
+
+@dataclass(frozen=True)
+class Needs:
+    """A network's declarations, checked and with the defaults filled in."""
+
+    reads: str
+    reads_history: bool
+    memory_size: int
+    prepare: Callable[[Array, Array], Array] | None = None
+
+    @classmethod
+    def of(cls, network: nn.Module, spec: GameSpec) -> "Needs":
+        def declared(attribute: str) -> tuple[str, Any]:
+            value = getattr(network, attribute, getattr(Network, attribute))
+            return f"{attribute} of {name_of(network)}", value
+
+        label, reads = declared("reads")
+        return cls(
+            one_of(label, reads or ("features" if spec.features else "raw"), _VIEWS),
+            flag(*declared("reads_history")),
+            whole_number(*declared("memory_size"), 0, MAX_MEMORY),
+            getattr(network, "prepare", None),
+        )
+
+    @property
+    def reads_features(self) -> bool:
+        return bool(_VIEWS[self.reads]["features"])
+
+    def inputs(
+        self, spec: GameSpec, turns: dict[str, Array], threads: Threads | None = None
+    ) -> dict[str, Array]:
+        """What `run_network` takes. Memory is blank, unless `turns` has some."""
+        observations = turns["observation"]
+        if self.reads_features:
+            observations = spec.with_features(observations)
+        else:
+            observations = np.ascontiguousarray(observations[:, : spec.layout.raw_size])
+        if self.prepare:
+            observations = _prepared(self.prepare, observations, turns["action_mask"], threads)
+        inputs = {"observation": observations, "action_mask": turns["action_mask"]}
+        if self.reads_history:
+            inputs["history"] = turns["history"]
+        if self.memory_size:
+            blank = np.zeros((len(observations), self.memory_size), np.float32)
+            inputs["memory"] = turns.get("memory", blank)
+        return inputs
+
+
+def _prepared(
+    prepare: Callable[[Array, Array], Array],
+    observations: Array,
+    masks: Array,
+    threads: Threads | None,
+) -> Array:
+    parts: dict[int, Array] = {}  # by first row
+
+    def prepare_part(rows: Array, *arrays: Array) -> None:
+        parts[rows.min(initial=len(masks))] = prepare(*arrays)
+
+    (threads or Threads(1)).run(prepare_part, np.arange(len(masks)), observations, masks)
+    return np.concatenate([parts[first] for first in sorted(parts)])
+
+
+def spec_reading(spec: GameSpec, reads: str | None) -> GameSpec:
+    """The same table, with the observations that such a network gets."""
+    return spec.replace(**_VIEWS[one_of("reads", reads, _VIEWS)]) if reads else spec
+
+
+def name_of(network: nn.Module) -> str:
+    """As error messages call it."""
+    design = getattr(network, "design", {})
+    return f"the network {design.get('architecture', type(network).__name__)!r}"

@@ -1,0 +1,70 @@
+"""Running any network on a batch, and checking what it returns."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from pokerzoo.training.networks.protocol import name_of
+from pokerzoo.training.networks.registry import failure
+from pokerzoo.training.networks.slots import ILLEGAL, Network
+
+
+class Outputs(NamedTuple):
+    log_probabilities: Tensor  # [B, A]; hugely negative, but finite, where a move is illegal
+    values: Tensor  # [B]
+    memory: Tensor | None = None  # [B, M], for the seat's next turn
+
+
+def run_network(network: nn.Module, inputs: Mapping[str, Any]) -> Outputs:
+    """`inputs` has arrays or tensors: "observation", "action_mask", and for a network that takes
+    them "history" and "memory". Gradients flow, so this serves for learning as well as for play.
+    """
+    device = device_of(network)
+
+    def tensor(key: str, dtype: torch.dtype) -> Tensor:
+        return torch.as_tensor(inputs[key], dtype=dtype, device=device)
+
+    kinds = {"history": torch.int64, "memory": torch.float32}
+    extras = {key: tensor(key, kinds[key]) for key in kinds & inputs.keys()}
+    observations = tensor("observation", torch.float32)
+    masks = tensor("action_mask", torch.bool)
+    if isinstance(network, Network):  # as released, these mask and normalise for themselves
+        log_probabilities, values = network(observations, masks)
+        return Outputs(log_probabilities, values[:, 0])
+
+    try:
+        returned = network(observations, masks, **extras)
+    except Exception as error:
+        raise ValueError(f"{name_of(network)} {failure(error)}") from error
+    shapes = {"logits": masks.shape, "values": masks.shape[:1]}
+    shapes |= {"memory": extras["memory"].shape} if "memory" in extras else {}
+    _check_shapes(network, returned, shapes)
+    logits, *others = (each.float() for each in returned)
+    return Outputs(logits.clamp(min=ILLEGAL / 2).where(masks, ILLEGAL).log_softmax(dim=1), *others)
+
+
+def check_finite(network: nn.Module, outputs: Outputs) -> None:
+    for what, tensor in zip(("logits", "values", "memory"), outputs, strict=True):
+        if tensor is not None and not tensor.sum().isfinite():
+            raise ValueError(f"{name_of(network)} gave NaN or infinity in its {what}")
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters(), torch.empty(0)).device
+
+
+def _check_shapes(network: nn.Module, returned: Any, shapes: dict[str, torch.Size]) -> None:
+    tensors = returned if isinstance(returned, tuple | list) else [returned]
+    if len(tensors) != len(shapes) or not all(isinstance(each, Tensor) for each in tensors):
+        got = ", ".join(type(each).__name__ for each in tensors)
+        raise ValueError(
+            f"{name_of(network)} must return the tensors ({', '.join(shapes)}), not ({got})"
+        )
+    for (what, shape), tensor in zip(shapes.items(), tensors, strict=True):
+        if tensor.shape != shape:
+            raise ValueError(
+                f"{name_of(network)} gave {what} of shape {list(tensor.shape)}, "
+                f"where {list(shape)} is needed"
+            )
