@@ -10,19 +10,23 @@ from typing import Annotated
 import typer
 
 from pokerzoo import __version__
+from pokerzoo.cli.command import as_command
 from pokerzoo.cli.evaluate import evaluate
 from pokerzoo.cli.exploit import exploit
 from pokerzoo.cli.league import league
 from pokerzoo.cli.play import play
 from pokerzoo.cli.replay import replay
 from pokerzoo.cli.serve import serve
+from pokerzoo.cli.stopping import stoppable
 from pokerzoo.cli.sweep import sweep
 from pokerzoo.cli.terminal import complain, say, show_warning
 from pokerzoo.cli.train import train
 
+_INTERRUPTED = 130
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for command in (train, evaluate, league, exploit, sweep, play, serve, replay):
-    app.command()(command)
+    app.command()(as_command(command))
 
 
 def _show_version(wanted: bool) -> None:
@@ -46,13 +50,24 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks some symbol
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # commands say how many cores they use
     sys.path.append(str(Path.cwd()))  # where a user's module:factory is likely to be
+    with stoppable() as signals:
+        try:
+            status = _run(sys.argv[1:] or ["--help"])
+        except BaseException:
+            if not signals:  # else it is what some library made of the interruption
+                raise
+            status = _INTERRUPTED
+    sys.exit(128 + signals[-1] if status == _INTERRUPTED and signals else status)
+
+
+def _run(words: list[str]) -> int:
     try:
-        sys.exit(app(sys.argv[1:] or ["--help"], "pokerzoo", standalone_mode=False))
+        return app(words, "pokerzoo", standalone_mode=False) or 0
     except typer.TyperException as error:
         say(f"error: {error.format_message()}")
-        sys.exit(2)
+        return 2
     except typer.Abort:
-        sys.exit(130)
+        return _INTERRUPTED
     except (ValueError, OSError, ImportError, MemoryError) as error:
         complain(error)
-        sys.exit(1)
+        return 1

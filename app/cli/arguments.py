@@ -38,6 +38,12 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A config key, such as total_steps=1e6."),
 ]
+Imports = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--import", metavar="MODULE", help="Import this first, such as one with your own network."
+    ),
+]
 Seed = Annotated[int, count_option("Fixes the deals and the agents' choices.")]
 Threads = Annotated[int, count_option("Cores to use.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]

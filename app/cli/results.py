@@ -39,12 +39,12 @@ def save_outputs(result: "Evaluation | League", csv: Path | None, report: Path |
 
 
 def show_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+    console(needs_reader=False).out(json.dumps(value, indent=2, allow_nan=False))
 
 
 def show_table(heading: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """Names wrap; figures are never cut short, even if the table outgrows the terminal."""
-    screen = console()
+    screen = console(needs_reader=False)
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     table.add_column(columns[0], overflow="fold")
     for column in columns[1:]:

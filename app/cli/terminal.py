@@ -1,20 +1,33 @@
 """What every command needs to talk to a terminal."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
 
-def console(stderr: bool = False) -> Console:
-    """Users' text stays text: no markup, no emoji codes."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+class _Undeterred(Console):
+    def on_broken_pipe(self) -> None:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), self.file.fileno())
+        self.quiet = True
+
+
+def console(stderr: bool = False, needs_reader: bool = True) -> Console:
+    """Users' text stays text: no markup, no emoji codes.
+
+    Unless it `needs_reader`, the command goes on, and writes its files, after `head` has left.
+    """
+    kind = Console if needs_reader else _Undeterred
+    return kind(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def say(message: str) -> None:
     """A line for the person, kept out of the results on standard output."""
-    console(stderr=True).print(printable(message), soft_wrap=True)
+    console(stderr=True, needs_reader=False).print(printable(message), soft_wrap=True)
 
 
 def printable(text: str) -> str:
@@ -26,7 +39,7 @@ def complain(error: Exception) -> None:
     if isinstance(error, OSError) and error.filename:
         say(f"error: {error.filename}: {error.strerror}")
     else:
-        say(f"error: {error}")
+        say(f"error: {str(error) or type(error).__name__}")
 
 
 def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -45,21 +45,31 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete and on disk."""
     path = Path(path)
     if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        with path.open("wb") as file:
+        with _naming(path, path), path.open("wb") as file:
             yield file
         return
     target = path.resolve()
     partial = target.with_name(f".{target.name}{PARTIAL}")
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
+        with _naming(path, partial):
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _naming(path: Path, written: Path) -> Iterator[None]:
+    """A full disk names no file, and the user has not heard of the partial one."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and error.filename in (None, str(written)):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
 
 
 def write_atomically(path: PathLike, content: bytes | str) -> None:
