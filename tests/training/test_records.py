@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pokerzoo.training.arena import evaluate, load_arrays, read_records
+from pokerzoo.training.arena import RecordIndex, evaluate, load_arrays, read_records, record_lines
 
 MATCH = {"num_players": 3, "hands": 3, "max_quiet_sows": 0, "stack": [1, 30, 30], "limit": "pot"}
 
@@ -49,7 +49,9 @@ def test_a_record_gives_back_what_the_agent_saw_and_did(tmp_path, game, options)
 def test_a_file_saved_on_windows_reads_the_same(recorded, tmp_path, encoding):
     saved = tmp_path / "mes donnés.jsonl"
     saved.write_bytes(("\r\n" + recorded.read_text().replace("\n", "\r\n\r\n")).encode(encoding))
-    assert list(read_records(saved)) == list(read_records(recorded))
+    records, index = list(read_records(recorded)), RecordIndex(saved)
+    assert list(read_records(saved)) == records
+    assert [index.locate(hand)[0] for hand in (3, 0, 2, 1)] == [records[n] for n in (3, 0, 2, 1)]
 
 
 @pytest.mark.parametrize(
@@ -59,6 +61,9 @@ def test_a_file_saved_on_windows_reads_the_same(recorded, tmp_path, encoding):
         (lambda r, h: h["actions"].pop(), "stop before the hand is over"),
         (lambda r, h: h["actions"].append(11), "over"),
         (lambda r, h: h.update(rewards=[999, -999]), "the rules pay"),
+        (lambda r, h: h.update(rewards=["1", -1]), '"rewards" must be a number'),
+        (lambda r, h: r["hands"].append(h), "over, but more hands follow"),
+        (lambda r, h: r["options"].update(hands=2), "unfinished"),
         (lambda r, h: h["draws"].pop(), "chance picks a seat here"),
         (lambda r, h: h["draws"].append(0), "left over"),
         (lambda r, h: h.update(deck=h["deck"][3:]), "52 cards"),
@@ -107,3 +112,67 @@ def test_a_failed_match_leaves_an_earlier_record_alone(tmp_path):
     with pytest.raises(ValueError, match="ZeroDivisionError"):
         evaluate("cow_poke", ["training_help:make_crashing", "random"], record=path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
+
+
+def test_arrays_name_the_mover_and_mark_forced_moves(tmp_path):
+    path, asked = tmp_path / "hands.jsonl", []
+
+    def counting(observations, masks):
+        asked.append(len(masks))
+        return masks.argmax(axis=1)
+
+    evaluate("israeli_poker", [counting, "random"], deals=2, options={"hands": 2}, record=path)
+    arrays = load_arrays(path, features=False, state=True)
+    assert ((arrays["agent"] == "counting") & ~arrays["forced"]).sum() == sum(asked) == 8 * 16
+    states = [each.state() for record in read_records(path) for each in record.positions()]
+    np.testing.assert_array_equal(arrays["state"][:80], states[:80])
+    assert "state" not in load_arrays(path)
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("israeli_poker", {"hands": 3}),
+        ("cow_poke", MATCH | {"hands": 4, "stack": [9, 30, 30], "limit": "fixed"}),
+        ("cow_poke", {"hands": 4, "stack": [3, 9], "ante": 2, "max_quiet_sows": 0}),
+    ],
+)
+def test_the_index_goes_straight_to_any_hand_of_a_match(tmp_path, game, options):
+    path = tmp_path / "hands.jsonl"
+    result = evaluate(game, ["greedy", "random"], deals=3, options=options, record=path)
+    index, hand = RecordIndex(path), 0
+    assert len(index) == result.hands > index.episodes[-1] + 1
+    assert set(index.agents) == {("greedy", "greedy-v0"), ("random", "random-v0")}
+    for record in read_records(path):
+        states = [position.state().tolist() for position in record.positions()]
+        for place, fields in enumerate(record.hands):
+            moves = len(fields["actions"])
+            assert [each.state().tolist() for each in index.positions(hand)] == states[: moves + 1]
+            assert index.locate(hand) == (record, place)
+            assert [index.agents[number][0] for number in index.lineups[hand]] == record.agents
+            assert (index.rewards[hand].tolist(), index.moves[hand]) == (fields["rewards"], moves)
+            hand, states = hand + 1, states[moves:]
+
+
+def test_the_index_replays_only_the_hand_that_is_asked_for(tmp_path):
+    path = tmp_path / "hands.jsonl"
+    evaluate("israeli_poker", ["random"] * 2, deals=2, options={"hands": 2}, record=path)
+    match = json.loads(path.read_text().splitlines()[0])
+    match["hands"][0]["actions"][0] = 7
+    path.write_text("\n" + json.dumps(match))
+    index, later = RecordIndex(path), RecordIndex(path)
+    assert index.positions(1)[-1].done
+    with pytest.raises(ValueError, match="line 2: hand 1, move 1: action 7"):
+        index.positions(0)
+    path.write_text("")
+    with pytest.raises(ValueError, match="has changed"):
+        later.positions(1)
+
+
+def test_a_line_over_the_limit_is_refused_by_that_limit(recorded, monkeypatch):
+    longest = max(map(len, recorded.read_text().splitlines()))
+    monkeypatch.setattr(record_lines, "MAX_LINE", longest)
+    assert len(list(read_records(recorded))) == 4
+    monkeypatch.setattr(record_lines, "MAX_LINE", longest - 1)
+    with pytest.raises(ValueError, match=f"limit of {longest - 1:,} characters"):
+        list(read_records(recorded))

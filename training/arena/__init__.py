@@ -2,6 +2,7 @@
 
 from pokerzoo.training.arena.evaluation import AgentResult, Evaluation, evaluate
 from pokerzoo.training.arena.leagues import League, Standing, league
+from pokerzoo.training.arena.record_index import RecordIndex
 from pokerzoo.training.arena.records import Record, load_arrays, read_records
 
 __all__ = [
@@ -9,6 +10,7 @@ __all__ = [
     "Evaluation",
     "League",
     "Record",
+    "RecordIndex",
     "Standing",
     "evaluate",
     "league",

@@ -19,7 +19,7 @@ from pokerzoo.envs.registry import find_game
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.loading import spec_of
 from pokerzoo.training.arena.match import Watcher, play_block, rotated_lineups
-from pokerzoo.training.arena.records import recording
+from pokerzoo.training.arena.recorder import recording
 from pokerzoo.training.arena.statistics import half_width, interval
 from pokerzoo.training.arena.tally import Tally
 from pokerzoo.training.arena.watchers import ControlVariateWatcher, StyleWatcher
