@@ -1,0 +1,96 @@
+"""Which pairs a sower who keeps the turn can capture."""
+
+import math
+
+import numpy as np
+
+from pokerzoo.envs.arrays import Record, record_dtype
+from pokerzoo.envs.compile.bits import bit, has_bit, lowest_bit
+from pokerzoo.envs.compile.jit import inlined, kernel
+from pokerzoo.envs.cow_poke.rules.sowing import (
+    captured_cards,
+    captures,
+    capturing_piles,
+    filled_piles,
+    shortest_ways_to_capture,
+    size_of,
+    sizes_after,
+    sow,
+)
+from pokerzoo.envs.cow_poke.rules.state import PILE_CARDS
+from pokerzoo.envs.poker.cards import NUM_CARDS
+
+MAX_DEPTH = 12
+
+REACH = record_dtype(
+    [
+        ("sizes", np.int64, (MAX_DEPTH,)),  # by depth, as are the next three
+        ("untried", np.int64, (MAX_DEPTH,)),
+        ("sown", np.int64, (MAX_DEPTH,)),
+        ("lifted", np.int8, (MAX_DEPTH, PILE_CARDS)),
+        ("partners", np.int64, (NUM_CARDS,)),  # by card: a bit for each higher one found with it
+        ("pairs", np.int8, (math.comb(PILE_CARDS, 2), 2)),
+        ("count", np.int64),
+    ]
+)
+
+
+@kernel
+def find_pairs(table: Record, reach: Record, first: int, free: int, deepest: int) -> None:
+    """List in `reach.pairs` what can be captured by beginning with the pile `first`.
+
+    The clock binds after `free` sowings. Until then the search goes `deepest` sowings at most.
+    """
+    for card in range(NUM_CARDS):
+        reach.partners[card] = 0
+    reach.count = depth = 0
+    reach.sizes[0], reach.untried[0] = table.pile_sizes, bit(first)
+    while depth > 0 or reach.untried[0]:
+        sizes, untried = reach.sizes[depth], reach.untried[depth]
+        if not untried:
+            depth -= 1
+            put_back(table, reach, depth)
+            continue
+        pile, reach.untried[depth] = lowest_bit(untried), untried & (untried - 1)
+        if captures(sizes, pile):
+            _note(reach, captured_cards(table, sizes, pile))
+            continue
+        onward = _worth_trying(sizes_after(sizes, pile), depth + 1, free, deepest)
+        if onward:
+            after = try_sowing(table, reach, depth, sizes, pile)
+            depth += 1
+            reach.sizes[depth], reach.untried[depth] = after, onward
+
+
+@inlined
+def try_sowing(table: Record, reach: Record, depth: int, sizes: int, pile: int) -> int:
+    """Sow, and keep the lifted cards, since later sowings may drop others in their place."""
+    reach.sizes[depth], reach.sown[depth] = sizes, pile
+    for height in range(size_of(sizes, pile)):
+        reach.lifted[depth, height] = table.piles[pile, height]
+    return sow(table, sizes, pile)
+
+
+@inlined
+def put_back(table: Record, reach: Record, depth: int) -> None:
+    pile = reach.sown[depth]
+    for height in range(size_of(reach.sizes[depth], pile)):
+        table.piles[pile, height] = reach.lifted[depth, height]
+
+
+@inlined
+def _worth_trying(sizes: int, made: int, free: int, deepest: int) -> int:
+    if made >= free and deepest > free:
+        return shortest_ways_to_capture(sizes)
+    if made + 1 < deepest:
+        return filled_piles(sizes)
+    return capturing_piles(sizes) if made < deepest else 0
+
+
+@inlined
+def _note(reach: Record, pair: tuple[int, int]) -> None:
+    low, high = min(pair[0], pair[1]), max(pair[0], pair[1])
+    if not has_bit(reach.partners[low], high):
+        reach.partners[low] |= bit(high)
+        reach.pairs[reach.count, 0], reach.pairs[reach.count, 1] = low, high
+        reach.count += 1

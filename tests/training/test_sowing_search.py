@@ -1,0 +1,71 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from pokerzoo.envs import cow_poke_v0, game_spec
+from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
+from pokerzoo.envs.cow_poke.analysis.reach import MAX_DEPTH, REACH, find_pairs
+from pokerzoo.envs.cow_poke.observation.public_state import rebuild
+from pokerzoo.envs.cow_poke.rules.state import CALL, TABLE
+from pokerzoo.envs.poker.cards import as_set
+from pokerzoo.envs.poker.outlook import grade_of_value, grade_parts
+from pokerzoo.envs.poker.ranking import TWO_PAIR, value_of
+from pokerzoo.training.agents import load_agent
+from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
+from pokerzoo.training.arena import evaluate
+
+
+def test_the_best_finish_is_the_best_of_all_pairs():
+    random, categories = np.random.default_rng(0), set()
+    for _ in range(300):
+        pack = range(random.choice([0, 28]), 52)  # a short pack makes the rare hands
+        cards = [as_set(card) for card in random.permutation(pack)]
+        hand, piles = sum(cards[:4]), cards[4 : random.choice([12, 18])]
+        best = grade_of_value(max(value_of(hand | a | b) for a, b in combinations(piles, 2)))
+        found = best_finish(hand, sum(piles))
+        assert found <= best
+        if grade_parts(best)[0] > TWO_PAIR:
+            assert grade_parts(found)[:2] == grade_parts(best)[:2]
+            categories.add(grade_parts(best)[0])
+    assert len(categories) == 6
+
+
+def pairs_by_playing(position, piles, depth):
+    found = set()
+    for pile in piles:
+        after = position.copy()
+        after.step(pile)
+        shown = cow_poke_v0.decode(after.observe(position.player)["observation"])["up_cards"][0] - 1
+        if shown[0] >= 0:
+            found.add(tuple(sorted(shown[:2])))
+        elif depth > 1:
+            found |= pairs_by_playing(after, after.legal_actions(), depth - 1)
+    return found
+
+
+@pytest.mark.parametrize("sow_from", ["top", "bottom"])
+@pytest.mark.parametrize(("clock", "depth"), [(20, 3), (0, MAX_DEPTH)])
+def test_the_search_finds_the_pairs_that_playing_finds(sow_from, clock, depth):
+    position = cow_poke_v0.position(seed=1, sow_from=sow_from, max_quiet_sows=clock)
+    while CALL in position.legal_actions():
+        position.step(CALL)
+    for _ in range(4 if clock else 0):  # level piles offer little
+        position.step(position.legal_actions()[1])
+    layout, table, reach = cow_poke_v0.GAME.layout, np.zeros(1, TABLE)[0], np.zeros(1, REACH)[0]
+    raw = position.observe(position.player)["observation"][: layout.raw_size]
+    rebuild(raw.view(layout.raw_dtype)[0], table)
+    total = 0
+    for pile in position.legal_actions()[:4]:
+        find_pairs(table, reach, pile, clock, depth)
+        found = {tuple(pair) for pair in reach.pairs[: reach.count]}
+        assert found == pairs_by_playing(position, [pile], depth)
+        total += len(found)
+    assert total
+
+
+@pytest.mark.parametrize("options", [{}, {"num_players": 3, "max_quiet_sows": 10_000}])
+def test_an_agent_gains_by_searching_its_sowings(options):
+    spec = game_spec("cow_poke", **options)
+    searching = SowingSearch(load_agent("caller", spec))
+    assert evaluate(spec, [searching, "caller"], deals=600).results[0].ci95[0] > 0
