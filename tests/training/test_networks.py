@@ -1,18 +1,12 @@
 import numpy as np
 import pytest
 import torch
+from network_help import scrambled
 from training_help import mid_game
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
-from pokerzoo.training.networks.slots import make_network
 
-
-def scrambled_network(spec, architecture):
-    """A new network is nearly even-handed, which would hide a mix-up."""
-    network, generator = make_network(spec, 16, 8, architecture), torch.Generator().manual_seed(0)
-    for weights in network.parameters():
-        weights.data.normal_(std=0.3, generator=generator)
-    return network.requires_grad_(False)
+SMALL = {"slot_width": 16, "table_width": 8}
 
 
 def slots_of(layout, observations):
@@ -27,7 +21,7 @@ def slots_of(layout, observations):
 )
 def test_moving_the_slots_round_moves_the_policy_with_them_and_keeps_the_value(game, architecture):
     env, step = mid_game(game, moves=22)
-    layout, network = game.GAME.layout, scrambled_network(env.game_spec, architecture)
+    layout, network = game.GAME.layout, scrambled(env.game_spec, architecture, **SMALL)
     moved = step.observation.copy()
     slots_of(layout, moved)[:] = np.roll(slots_of(layout, moved), 1, axis=2)
     (before, value), (after, same_value) = (
@@ -42,7 +36,7 @@ def test_moving_the_slots_round_moves_the_policy_with_them_and_keeps_the_value(g
 @pytest.mark.parametrize("moves", [0, 12, 25, 34])
 def test_an_afterstate_is_what_the_column_looks_like_once_the_card_is_in_it(moves):
     env, step = mid_game(israeli_poker_v0, moves=moves)
-    layout, network = env.game_spec.layout, scrambled_network(env.game_spec, "afterstates")
+    layout, network = env.game_spec.layout, scrambled(env.game_spec, "afterstates", **SMALL)
     before, after = network.views.numpy()
     tables, columns = np.arange(64), step.action_mask.argmax(axis=1)
     foreseen = slots_of(layout, step.observation)[tables, :, columns] @ after.T
@@ -53,7 +47,7 @@ def test_an_afterstate_is_what_the_column_looks_like_once_the_card_is_in_it(move
 
 def test_the_afterstate_value_needs_no_mask():
     env, step = mid_game(israeli_poker_v0)
-    network = scrambled_network(env.game_spec, "afterstates")
+    network = scrambled(env.game_spec, "afterstates", **SMALL)
     observations, masks = torch.tensor(step.observation), torch.tensor(step.action_mask)
     (bare, bare_value), (masked, value) = network(observations), network(observations, masks)
     assert bare_value.equal(value)

@@ -45,7 +45,10 @@ def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         "steps": checkpoint.steps,
         "config": checkpoint.config,
     }
-    write_tensors(path, checkpoint.network.state_dict(), description)
+    content = _serialised(checkpoint.network.state_dict(), description)
+    if len(content) > MAX_BYTES:
+        raise ValueError(f"{path}: a checkpoint may have {MAX_BYTES:,} bytes, not {len(content):,}")
+    write_atomically(path, content)
 
 
 def save_network(
@@ -122,18 +125,22 @@ def load_weights(network: nn.Module, tensors: dict[str, torch.Tensor]) -> None:
 
 
 def write_tensors(path: Path, tensors: dict[str, torch.Tensor], description: Any) -> None:
+    write_atomically(path, _serialised(tensors, description))
+
+
+def _serialised(tensors: dict[str, torch.Tensor], description: Any) -> bytes:
     # Copies, because safetensors refuses tied weights.
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.torch.save(copies, {_KEY: json.dumps(description)}))
+    return safetensors.torch.save(copies, {_KEY: json.dumps(description)})
 
 
 def read_tensors(
-    path: Path, what: str, newest_format: int
+    path: Path, what: str, newest_format: int, max_bytes: int = MAX_BYTES
 ) -> tuple[dict[str, torch.Tensor], dict[str, Any], str]:
     """The tensors, the description and the file's hash, all from one reading of it."""
     if path.exists() and not path.is_file():
         raise ValueError(f"{path}: not a regular file")
-    check_size(path, MAX_BYTES, what)
+    check_size(path, max_bytes, what)
     content = path.read_bytes()
     try:
         tensors = safetensors.torch.load(content)

@@ -33,7 +33,9 @@ class HandReader(nn.Module):
     def __init__(self, width: int):
         super().__init__()
         kinds, cards = torch.zeros(WILD_CODE + 1, _KINDS), torch.arange(NUM_CARDS)
-        kinds[1 + cards, cards // len(SUITS)] = kinds[1 + cards, len(RANKS) + cards % len(SUITS)] = 1
+        kinds[1 + cards, cards // len(SUITS)] = kinds[
+            1 + cards, len(RANKS) + cards % len(SUITS)
+        ] = 1
         kinds[-2:, -2:] = torch.eye(2)
 
         height = torch.linspace(-1, 1, len(RANKS))

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import torch
+from network_help import scrambled
+from training_help import mid_game
+
+from pokerzoo.envs import cow_poke_v0, game_spec, israeli_poker_v0
+from pokerzoo.envs.engine.resources import Threads
+from pokerzoo.training.agents import load_agent
+from pokerzoo.training.agents.neural import NeuralAgent
+from pokerzoo.training.arena import evaluate
+from pokerzoo.training.networks import run_network
+
+COW_POKE, ISRAELI_POKER = game_spec("cow_poke"), game_spec("israeli_poker")
+
+
+def agent_with(architecture, spec):
+    return NeuralAgent(scrambled(spec, architecture), spec)
+
+
+def turns_of(step, **more):
+    return {"observation": step.observation, "action_mask": step.action_mask, **more}
+
+
+@pytest.mark.parametrize("architecture", ["slots", "cards", "counting", "preparing"])
+def test_a_learner_gets_the_same_policy_again_from_the_inputs(architecture, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
+    agent, (_, step) = agent_with(architecture, COW_POKE), mid_game(cow_poke_v0, tables=300)
+    turns = turns_of(step, table=np.arange(300), seat=step.player)
+    agent.decide(turns)
+    alone = agent.decide(turns, remember=False)
+    agent.threads = Threads(2)
+    inputs, probabilities, values = agent.decide(turns)
+    again = run_network(agent.network, inputs)
+    assert again.log_probabilities.exp().numpy() == pytest.approx(probabilities, abs=1e-4)
+    assert again.values.numpy() == pytest.approx(values, abs=1e-4)
+    assert alone.probabilities == pytest.approx(probabilities, abs=1e-4)
+
+
+def test_a_network_gets_what_it_prepared():
+    _, step = mid_game(cow_poke_v0)
+    inputs = agent_with("preparing", COW_POKE).decide(turns_of(step)).inputs
+    assert (inputs["observation"] == 1 - step.observation).all()
+
+
+def test_an_agent_says_whether_it_keeps_memory():
+    assert agent_with("counting", COW_POKE).keeps_memory
+    assert not agent_with("plain", COW_POKE).keeps_memory
+    assert not load_agent("greedy", COW_POKE).keeps_memory
+
+
+def test_memory_is_by_table_and_seat_and_ends_with_a_reset():
+    agent, (_, step) = agent_with("counting", ISRAELI_POKER), mid_game(israeli_poker_v0, 3, 0)
+    first, second = (turns_of(step, table=[0, 5, 9], seat=[seat] * 3) for seat in (0, 1))
+    for turns in (first, first, second):
+        agent.act(turns)
+    agent.reset([5, 700])
+    assert agent.value(first).tolist() == [2, 0, 2]
+    assert agent.value(second).tolist() == [1, 0, 1]
+    agent.reset(np.arange(10) == 9)
+    assert agent.value(first).tolist() == [2, 0, 0]
+    agent.reset()
+    assert not agent.value(first).any()
+    with pytest.raises(ValueError, match=r"table\[0\] must be"):
+        agent.act(turns_of(step, table=[-1, 0, 1]))
+
+
+def test_memory_meets_the_same_turns_in_a_loop_of_ones_own_as_in_evaluate():
+    agent, met = agent_with("counting", ISRAELI_POKER), []
+    env = israeli_poker_v0.batch_env(1, seed=0)
+    step = env.reset()
+    for _ in range(38):
+        step = env.step(agent.act(step))
+    assert agent.value(step).tolist() == [16]  # of 19 moves so far, three were forced
+
+    agent.network.register_forward_hook(lambda _, i, outputs: met.extend(outputs[1].tolist()))
+    evaluate(ISRAELI_POKER, [agent, agent], deals=2)
+    assert sorted(met) == sorted(list(range(16)) * 8)
+
+
+def test_nan_in_play_stops_the_match_and_names_the_network():
+    agent = agent_with("plain", COW_POKE)
+    agent.network.temperature = np.nan
+    with pytest.raises(ValueError, match="'plain' gave NaN"):
+        evaluate(COW_POKE, [agent, "random"], deals=2)
