@@ -1,4 +1,4 @@
-"""Train an agent with PPO: what `pokerzoo train` runs."""
+"""Train an agent: what `pokerzoo train` runs."""
 
 import time
 from collections.abc import Callable
@@ -9,13 +9,12 @@ import torch
 
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.neural import NeuralAgent
-from pokerzoo.training.agents.pretrained import checkpoint_named
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.arena.evaluation import spawn_seeds
-from pokerzoo.training.networks.checkpoint import Checkpoint
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.learner import Learner
 from pokerzoo.training.selfplay.run_folder import RunFolder
+from pokerzoo.training.selfplay.warm_start import warm_start
 from pokerzoo.training.storage.files import PathLike
 
 MAX_LOG_ROWS = 1_000
@@ -30,16 +29,19 @@ def train(
     """Train into the folder `out`, and return the log. `progress` is shown each new row."""
     # Whatever can be refused is refused before anything is written.
     run = RunFolder(Path(out).expanduser())
-    run.check(config, resume)
-    torch.set_num_threads(config.threads)
+    config, start = run.check(config, resume), None
+    if config.init and not run.has_begun():
+        config, start = warm_start(config)
+    torch.set_num_threads(config.threads_a_task)
     panel = [load_agent(name, config.specs()[0]) for name in config.panel]
-    start = starting_point(config) if config.init and not run.has_begun() else None
     learner = Learner(config)
     if start:
         learner.start_from(start)
 
     with run.claimed(config, resume):
         run.restore(learner)
+        if learner.steps < config.total_steps:
+            run.begin(learner)
         seconds = run.log[-1]["seconds"] if run.log else 0.0
         last_save = time.monotonic()
         while learner.steps < config.total_steps:
@@ -61,14 +63,6 @@ def train(
             if progress:
                 progress(row)
     return run.log
-
-
-def starting_point(config: TrainConfig) -> Checkpoint:
-    checkpoint = checkpoint_named(config.init, config.specs()[0])
-    for name, value in checkpoint.network.design.items():
-        if config.design[name] != value:
-            raise ValueError(f"{config.init} has {name} = {value}: add --set {name}={value}")
-    return checkpoint
 
 
 def _passes_mark(config: TrainConfig, marks: int, before: int, after: int) -> bool:

@@ -27,7 +27,6 @@ def train(
     from pokerzoo.envs.extras import require
 
     require("train", "pokerzoo train")
-    from pokerzoo.training.agents.pretrained import checkpoint_named
     from pokerzoo.training.selfplay.config import load_config
     from pokerzoo.training.selfplay.run_folder import RunFolder
 
@@ -35,13 +34,11 @@ def train(
     changes = [*(settings or []), *(f"options.{option}" for option in options or [])]
     recipe = load_config(config, changes)
     if init is not None:
-        design = checkpoint_named(init, recipe.specs()[0]).network.design
-        recipe = recipe.replace(init=init, **design)
+        recipe = recipe.starting_from(init)
     plan = {out: recipe}
     if seeds is not None:
         plan = {out / name: each for name, each in recipe.group(seeds).items()}
-    for folder, each in plan.items():
-        RunFolder(folder.expanduser()).check(each, resume)
+    plan = {path: RunFolder(path.expanduser()).check(each, resume) for path, each in plan.items()}
     for folder, each in plan.items():
         _train_one(each, folder, resume)
 

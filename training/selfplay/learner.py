@@ -1,104 +1,89 @@
-"""MaskablePPO with its opponents, its schedules, and all that a resumed run must get back."""
+"""A network in training: its algorithm, its opponents, and all that a resumed run must get back."""
 
 import copy
-from collections import defaultdict
+import re
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import Logger
-from torch import Tensor
+from stable_baselines3.common.utils import get_device, set_random_seed
+from torch import Tensor, nn
 
 from pokerzoo.envs.checks import shown
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
-from pokerzoo.training.networks.checkpoint import Checkpoint, load_weights
-from pokerzoo.training.networks.slots import Network, make_network
-from pokerzoo.training.selfplay.buffer import LeanBuffer
-from pokerzoo.training.selfplay.config import PAST, SELF, TrainConfig
-from pokerzoo.training.selfplay.policy import SlotPolicy
+from pokerzoo.training.networks import check_network, make_network
+from pokerzoo.training.networks.checkpoint import Checkpoint
+from pokerzoo.training.selfplay import ppo  # noqa: F401 (it registers itself)
+from pokerzoo.training.selfplay.algorithm import Part, make_algorithm
+from pokerzoo.training.selfplay.collector import Collector
 from pokerzoo.training.selfplay.pool import Pool
-from pokerzoo.training.selfplay.vec_env import SeatVecEnv
+from pokerzoo.training.selfplay.rollout import Rollout
+from pokerzoo.training.selfplay.schema import PAST, SELF, TrainConfig
+from pokerzoo.training.selfplay.weights import flattened, follow, grouped, groups_of, load_groups
 
 _ROLLOUTS_A_STINT = 4
-_LOGGED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
 
 
 class Learner:
     def __init__(self, config: TrainConfig):
-        self.config = config
+        self.config, self.steps = config, 0
         self.spec = spec = config.specs()[0]
-        myself = NeuralAgent(make_network(spec, **config.design), spec)
-        self.pool = Pool(myself.network, spec)
-        own: dict[str, Agent] = {SELF: myself, PAST: self.pool.agent}
-        self.opponents = [name for name, share in config.opponents.items() if share]
-        env = SeatVecEnv(
-            spec,
-            config.num_envs,
-            {own.get(n) or load_agent(n, spec): config.opponents[n] for n in self.opponents},
-            variants=[each.option_values() for each in config.specs()[1:]],
-            reward_scale=config.reward_scale,
-            num_threads=config.threads,
-        )
-        self.ppo = MaskablePPO(
-            SlotPolicy,
-            env,
-            learning_rate=lambda _: self._learning_rate,
-            n_steps=config.rollout_steps,
-            batch_size=config.minibatch,
-            n_epochs=config.epochs,
-            gamma=config.gamma,
-            gae_lambda=config.gae_lambda,
-            clip_range=config.clip_range,
-            vf_coef=config.value_weight,
-            max_grad_norm=config.max_grad_norm,
-            rollout_buffer_class=LeanBuffer,
-            policy_kwargs={"spec": spec, **config.design},
-            seed=self._seed_at(0),
-            device=_checked_device(config.device),
-        )
-        self.ppo.set_logger(Logger(None, []))
-        self.network = myself.network = self.ppo.policy.get_submodule("network")  # type: ignore[assignment]
-        self.pool.agent.network.to(self.ppo.device)
-        self.average = copy.deepcopy(myself.network)  # what checkpoints hold
-        self._random = np.random.default_rng(self._seed_at(0))
-        self._stint: list[float] = []
+        set_random_seed(self._seed())
+        network = make_network(spec, **config.design)
+        check_network(network, spec)
+        self.network = network.to(_checked_device(config.device))
+        self.average = copy.deepcopy(network).eval()  # what checkpoints hold
+        self.pool = Pool(self.average, spec)
+        self.algorithm = make_algorithm(network, config)
+        self._parts()
 
-    _learning_rate = 0.0
-    network: Network
-
-    @property
-    def steps(self) -> int:
-        return self.ppo.num_timesteps
+        player = NeuralAgent(copy.deepcopy(self.average), spec)
+        player.name = f"the algorithm {config.algorithm!r}"
+        own: dict[str, Agent] = {SELF: NeuralAgent(player.network, spec), PAST: self.pool.agent}
+        names = [name for name, share in config.opponents.items() if share]
+        self.collector = Collector(
+            config, player, {n: own.get(n) or load_agent(n, spec) for n in names}
+        )
+        self._second_thread = ThreadPoolExecutor(1)
+        self._deal_afresh()
 
     def start_from(self, checkpoint: Checkpoint) -> None:
-        for network in (self.network, self.average):
-            network.load_state_dict(checkpoint.network.state_dict())
+        other = checkpoint.network
+        if other.design["architecture"] == self.config.architecture:
+            self.network.load_state_dict(other.state_dict())
+        else:
+            self.network.start_from(other)  # type: ignore[operator]
+        self.average.load_state_dict(self.network.state_dict())
+        self.algorithm = make_algorithm(self.network, self.config)  # it may hold copies
+        self._deal_afresh()
 
     def improve(self) -> dict[str, float]:
-        """Play one rollout and learn from it; return what is worth logging."""
+        """Learn from one rollout, and return what is worth logging."""
         config = self.config
-        self._learning_rate = config.scheduled(config.learning_rate, self.steps)
-        self.ppo.ent_coef = config.scheduled(config.entropy, self.steps)
-        if PAST in self.opponents:
+        torch.set_num_threads(config.threads_a_task)
+        if config.opponents.get(PAST):
             self._tend_pool()
-        returns = _Returns()
-        self.ppo.learn(config.rollout_size, returns, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        with torch.no_grad():
-            for mean, new in zip(self.average.parameters(), self.network.parameters(), strict=True):
-                if not new.isfinite().all():
-                    raise ValueError("training diverged: try a lower learning_rate or reward_scale")
-                mean.lerp_(new, max(1 - config.averaging, config.rollout_size / self.steps))
-
-        figures = {"learning_rate": self._learning_rate, "entropy_weight": self.ppo.ent_coef}
-        figures |= {name: float(self.ppo.logger.name_to_value[f"train/{name}"]) for name in _LOGGED}
-        for number, values in returns.by_opponent.items():
-            figures[f"return/{self.opponents[number]}"] = float(np.mean(values))
-            self._stint += values if self.opponents[number] == PAST else []
-        return figures
+        self.collector.player.network.load_state_dict(self.network.state_dict())
+        rollout, self._ahead = self._ahead or self._play(), None
+        # The two threads share nothing and meet again below, so their timing changes no result.
+        playing = self._second_thread.submit(self._play) if config.overlaps else None
+        try:
+            figures = dict(self.algorithm.learn(rollout, self.steps) or {})
+        finally:
+            self._ahead = playing.result() if playing else None
+        self.steps += config.rollout_size
+        self._check_not_diverged()
+        follow(
+            self.average, self.network, max(1 - config.averaging, config.rollout_size / self.steps)
+        )
+        self._stint += (self._ahead or rollout).returns.get(PAST, [])
+        figures |= {
+            f"return/{name}": float(np.mean(each)) for name, each in rollout.returns.items()
+        }
+        return {str(name): float(figure) for name, figure in figures.items()}
 
     def checkpoint(self) -> Checkpoint:
         config = self.config
@@ -106,29 +91,48 @@ class Learner:
         return Checkpoint(self.average, config.specs(), config.reward_scale, self.steps, settings)
 
     def state(self) -> tuple[dict[str, Tensor], dict[str, Any]]:
-        groups = {"network": self.network.state_dict(), "average": self.average.state_dict()}
-        groups |= {f"past{n}": weights for n, weights in enumerate(self.pool.snapshots)}
-        moments = self.ppo.policy.optimizer.state_dict()["state"]
-        groups |= {f"adam{number}": values for number, values in moments.items()}
-        tensors = {f"{g}/{name}": t for g, group in groups.items() for name, t in group.items()}
+        snapshots = {f"{PAST}{n}": weights for n, weights in enumerate(self.pool.snapshots)}
+        tensors = flattened(groups_of(self._parts()) | snapshots)
         return tensors, {"steps": self.steps, "pool_scores": self.pool.scores}
 
     def restore(self, tensors: dict[str, Tensor], state: dict[str, Any]) -> None:
-        """Hands that were under way are dropped, and play goes on with new deals."""
-        groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
-        for key, tensor in tensors.items():
-            group, _, name = key.partition("/")
-            groups[group][name] = tensor
-        load_weights(self.network, groups["network"])
-        load_weights(self.average, groups["average"])
+        groups = grouped(tensors)
+        load_groups(self._parts(), groups)
         self.pool.scores = [float(score) for score in state["pool_scores"]]
-        self.pool.snapshots = [groups[f"past{n}"] for n in range(len(self.pool.scores))]
-        optimizer = self.ppo.policy.optimizer
-        moments = {int(g[4:]): values for g, values in groups.items() if g.startswith("adam")}
-        optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
-        self.ppo.num_timesteps = int(state["steps"])
-        self.ppo.set_random_seed(self._seed_at(self.steps))
-        self._random = np.random.default_rng(self._seed_at(self.steps))
+        self.pool.snapshots = [groups[f"{PAST}{n}"] for n in range(len(self.pool.scores))]
+        self.steps = int(state["steps"])
+        self._deal_afresh()
+
+    def _parts(self) -> dict[str, Part]:
+        own: dict[str, Part] = {"network": self.network, "average": self.average}
+        saved = self.algorithm.saved()
+        for name, part in saved.items():
+            # Names that end in a digit are kept for the pool and for optimisers' moments.
+            if name in (*own, PAST) or not re.fullmatch(r"\w*[^\W\d]", name):
+                raise ValueError(f"the algorithm must save {shown(name)} under another name")
+            if not isinstance(part, Part):
+                raise ValueError(f"the algorithm's {name!r} is no module, optimizer or tensor")
+        return own | saved
+
+    def _check_not_diverged(self) -> None:
+        for part in self._parts().values():
+            if isinstance(part, nn.Module) and (
+                not all(weights.isfinite().all() for weights in part.parameters())
+                or any(buffer.isnan().any() for buffer in part.buffers())
+            ):
+                raise ValueError("training diverged: try a lower learning_rate or reward_scale")
+
+    def _play(self) -> Rollout:
+        return self.collector.collect(self.algorithm.act)
+
+    def _deal_afresh(self) -> None:
+        """Hands that were under way are dropped."""
+        seed = self._seed()
+        set_random_seed(seed)
+        self.collector.reset(seed)
+        self._random, self.algorithm.random = np.random.default_rng(seed).spawn(2)
+        self._ahead: Rollout | None = None
+        self._stint: list[float] = []
 
     def _tend_pool(self) -> None:
         config = self.config
@@ -138,26 +142,15 @@ class Learner:
             self.pool.rotate(self._stint, self._random)
             self._stint = []
 
-    def _seed_at(self, steps: int) -> int:
-        return spawn_seeds([self.config.seed, steps], 1)[0] % 2**32
+    def _seed(self) -> int:
+        return spawn_seeds([self.config.seed, self.steps], 1)[0] % 2**32
 
 
-class _Returns(BaseCallback):
-    def __init__(self) -> None:
-        super().__init__()
-        self.by_opponent: dict[int, list[float]] = defaultdict(list)
-
-    def _on_step(self) -> bool:
-        infos = self.locals["infos"]
-        for row in np.flatnonzero(self.locals["dones"]):
-            self.by_opponent[infos[row]["opponent"]].append(infos[row]["episode"]["r"])
-        return True
-
-
-def _checked_device(name: str) -> str:
-    if name != "auto":
-        try:
-            torch.zeros(1, device=name).cpu()
-        except (RuntimeError, AssertionError, ImportError) as error:
-            raise ValueError(f"device {shown(name)} cannot be used: {error}") from error
-    return name
+def _checked_device(name: str) -> torch.device:
+    if name == "auto":
+        return get_device(name)  # CUDA if there is one, and never Apple's MPS
+    try:
+        torch.zeros(1, device=name).cpu()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ValueError(f"device {shown(name)} cannot be used: {error}") from error
+    return torch.device(name)

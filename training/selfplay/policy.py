@@ -6,10 +6,13 @@ import torch
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.utils import ConstantSchedule
 from torch import Tensor
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.training.networks.slots import make_network
+
+_KEPT = "observation_space", "action_space", "optimizer_class", "optimizer_kwargs"
 
 
 class SlotPolicy(MaskableActorCriticPolicy):
@@ -33,7 +36,18 @@ class SlotPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         self.network = make_network(*self._design)
-        self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+        keywords = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        if self.optimizer_class is torch.optim.Adam and "foreach" not in keywords:
+            keywords.setdefault("fused", True)
+        self.optimizer = self.optimizer_class(self.parameters(), **keywords)
+
+    def save(self, path: str) -> None:
+        """For `load`, which must also be told the network's design."""
+        names = "spec", "slot_width", "table_width", "architecture"
+        keywords: dict[str, Any] = dict(zip(names, self._design, strict=True))
+        keywords |= {name: getattr(self, name) for name in _KEPT}
+        keywords["lr_schedule"] = ConstantSchedule(self.optimizer.param_groups[0]["lr"])
+        torch.save({"state_dict": self.state_dict(), "data": keywords}, path)
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -61,4 +75,5 @@ class SlotPolicy(MaskableActorCriticPolicy):
     def _run(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         if masks is not None:
             masks = torch.as_tensor(masks, device=self.device).reshape(len(observations), -1)
-        return self.network.forward(observations, masks)
+        outputs: tuple[Tensor, Tensor] = self.network(observations, masks)
+        return outputs

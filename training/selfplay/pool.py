@@ -7,7 +7,7 @@ from torch import Tensor
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.training.agents.neural import NeuralAgent
-from pokerzoo.training.networks.slots import Network
+from pokerzoo.training.networks.protocol import Network
 
 _MEMORY = 0.5  # the weight of a snapshot's old score against its latest stint
 

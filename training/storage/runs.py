@@ -8,7 +8,7 @@ from pokerzoo.training.storage.files import open_text
 
 CONFIG, PROGRESS, RESUME = "config.toml", "progress.csv", "resume.safetensors"
 BEST, LATEST = "best.safetensors", "latest.safetensors"
-CHECKPOINTS, TENSORBOARD = "checkpoints", "tensorboard"
+CHECKPOINTS, TENSORBOARD, PROVENANCE = "checkpoints", "tensorboard", "provenance.json"
 
 
 def is_run(folder: Path) -> bool:

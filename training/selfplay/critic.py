@@ -1,0 +1,52 @@
+"""A critic that sees the hidden cards. It only judges moves in training, and no agent holds it."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.table_batch import TableBatch
+from pokerzoo.training.agents.base import Turns
+
+_WIDTH = 64
+
+
+class Critic(nn.Module):
+    """Reads what each seat sees, from the mover leftwards, and corrects the network's own value.
+
+    Starting from that value, it has only to learn what the hidden cards change.
+    """
+
+    def __init__(self, specs: list[GameSpec]):
+        super().__init__()
+        layout = specs[0].layout
+        self._num_seats = max(spec.num_players for spec in specs)
+        # Little can be learned from raw card codes, so they serve only a game without features.
+        self._read = slice(layout.raw_size % layout.size, layout.size)
+        self._view_size = self._read.stop - self._read.start
+        last = nn.Linear(_WIDTH, 1)
+        nn.init.zeros_(last.weight)
+        nn.init.zeros_(last.bias)
+        self.layers = nn.Sequential(
+            nn.Flatten(),
+            nn.Linear(self._num_seats * self._view_size, _WIDTH),
+            nn.ReLU(),
+            nn.Linear(_WIDTH, _WIDTH),
+            nn.ReLU(),
+            last,
+        )
+
+    def views(self, turns: Turns, tables: TableBatch) -> Array:
+        rows = turns["table"]
+        sizes = tables.array["num_players"][rows]
+        views = np.zeros((len(rows), self._num_seats, self._view_size), np.float32)
+        for offset in range(self._num_seats):
+            seated = offset < sizes
+            seats = (turns["seat"] + offset) % sizes
+            seen, _ = tables.observe(rows[seated], seats[seated], features=True)
+            views[seated, offset] = seen[:, self._read]
+        return views
+
+    def forward(self, views: Tensor, own_values: Tensor) -> Tensor:
+        return torch.add(own_values, self.layers(views)[:, 0])
