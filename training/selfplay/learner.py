@@ -33,6 +33,7 @@ class Learner:
         self.spec = spec = config.specs()[0]
         set_random_seed(self._seed())
         network = make_network(spec, **config.design)
+        _tell_reward_scale(network, config)
         check_network(network, spec)
         self.network = network.to(_checked_device(config.device))
         self.average = copy.deepcopy(network).eval()  # what checkpoints hold
@@ -56,6 +57,7 @@ class Learner:
             self.network.load_state_dict(other.state_dict())
         else:
             self.network.start_from(other)  # type: ignore[operator]
+        _tell_reward_scale(self.network, self.config)
         self.average.load_state_dict(self.network.state_dict())
         self.algorithm = make_algorithm(self.network, self.config)  # it may hold copies
         self._deal_afresh()
@@ -144,6 +146,12 @@ class Learner:
 
     def _seed(self) -> int:
         return spawn_seeds([self.config.seed, self.steps], 1)[0] % 2**32
+
+
+def _tell_reward_scale(network: nn.Module, config: TrainConfig) -> None:
+    """A network that works out its value from the stakes keeps their scale in a buffer."""
+    if (scale := dict(network.named_buffers()).get("reward_scale")) is not None:
+        scale.fill_(config.reward_scale)
 
 
 def _checked_device(name: str) -> torch.device:

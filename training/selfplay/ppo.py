@@ -111,7 +111,7 @@ class _Policy:
 
     def __init__(self, network: nn.Module, config: TrainConfig):
         self.network, self.config = network, config
-        self.parameters, self.set_training_mode = network.parameters, network.train
+        self.parameters, self.set_training_mode = list(network.parameters()).copy, network.train
         self.optimizer = _adam(network)
         self.magnet = copy.deepcopy(network).eval() if any(config.magnet) else None
 

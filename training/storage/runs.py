@@ -1,7 +1,10 @@
 """Reading run folders. This needs no torch."""
 
+import contextlib
 import csv
+import io
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from pokerzoo.training.storage.files import open_text
@@ -33,13 +36,26 @@ def checkpoints_of(run: Path) -> list[Path]:
     return sorted((run / CHECKPOINTS).glob("step_*.safetensors"))
 
 
-def learning_curve(run: Path) -> tuple[list[float], list[float]]:
-    """The steps at which the run met its panel, and its mean reward a hand there."""
-    if not (run / PROGRESS).is_file():
-        return [], []
+def learning_curve(
+    run: Path, column: str = "panel", x: str = "steps"
+) -> tuple[list[float], list[float]]:
+    """Two columns of the run's log, from the rows that have both."""
+    with _reading_log(run) as log:
+        rows = [row for row in log if row.get(column) and row.get(x)]
+        return [float(row[x]) for row in rows], [float(row[column]) for row in rows]
+
+
+def logged_columns(run: Path) -> list[str]:
+    with _reading_log(run) as log:
+        return list(log.fieldnames or [])
+
+
+@contextlib.contextmanager
+def _reading_log(run: Path) -> Iterator["csv.DictReader[str]"]:
+    """A run that has yet to write its log has an empty one."""
+    path = run / PROGRESS
     try:
-        with open_text(run / PROGRESS) as file:
-            rows = [row for row in csv.DictReader(file) if row.get("panel")]
-        return [float(row["steps"]) for row in rows], [float(row["panel"]) for row in rows]
-    except (ValueError, KeyError, TypeError, csv.Error) as error:
-        raise ValueError(f"{run / PROGRESS}: not a training log ({error})") from error
+        with open_text(path) if path.is_file() else io.StringIO() as file:
+            yield csv.DictReader(file)
+    except (ValueError, TypeError, csv.Error) as error:
+        raise ValueError(f"{path}: not a training log ({error})") from error
