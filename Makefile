@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
 # Small networks gain nothing from torch's threads, and parallel tests would fight over them.
 export OMP_NUM_THREADS ?= 1
 
-.PHONY: install demo test test-slow test-bounds test-browser test-install test-integrations links lint typecheck bench
+.PHONY: install demo test test-slow test-bounds test-stock-numba test-browser test-install test-integrations links lint typecheck bench
 
 install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
@@ -24,6 +24,12 @@ test-slow: install
 
 test-bounds: install
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 tests/envs/test_properties.py tests/training/test_bots.py
+
+# The oldest Numba that we support, which like any untested one gets none of our tuning.
+test-stock-numba:
+	test -x .venv-stock/bin/pip || $(PYTHON) -m venv .venv-stock
+	.venv-stock/bin/pip install --quiet --editable . numba==0.60.0 hypothesis pytest pytest-xdist
+	.venv-stock/bin/pytest -n 2 --dist loadfile $(addprefix tests/envs/test_,compilation.py observations.py generated_files.py)
 
 test-browser: install
 	$(BIN)/pytest tests/browser
