@@ -6,6 +6,7 @@ _MODULES = {
     "report": ("jinja2", "matplotlib"),
     "serve": ("fastapi", "uvicorn"),
     "render": ("PIL",),
+    "onnx": ("onnx", "onnxscript"),
     "openspiel": ("pyspiel",),
     "sweep": ("ray",),
     "train": (
