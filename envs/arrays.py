@@ -19,3 +19,11 @@ class _Fields(np.record):  # type: ignore[misc]
 def record_dtype(fields: Any) -> np.dtype[Any]:
     """A structured dtype whose fields read as attributes, compiled or not."""
     return np.dtype((_Fields, np.dtype(fields, align=True)))
+
+
+def copy_of(records: Array, rows: Array | None = None) -> Array:
+    """Of all, or of some rows. It goes by bytes, where NumPy would go field by field."""
+    if rows is None:
+        return records.view(np.uint8).copy().view(records.dtype)
+    taken = records.reshape(len(records), -1).view(np.uint8).take(rows, axis=0)
+    return taken.view(records.dtype).reshape(len(rows), *records.shape[1:])

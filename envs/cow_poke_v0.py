@@ -9,7 +9,7 @@ from pokerzoo.envs.engine.game import Game
 from pokerzoo.envs.engine.layout import Layout
 from pokerzoo.envs.engine.loops import Kernels
 
-__all__ = ["GAME", "batch_env", "decode", "env", "parallel_env", "position"]
+__all__ = ["GAME", "batch_env", "decode", "env", "parallel_env", "position", "raw_env"]
 
 GAME = Game(
     name="cow_poke",
@@ -37,3 +37,4 @@ GAME = Game(
 _make = Constructors(GAME)
 env, parallel_env, batch_env = _make.env, _make.parallel_env, _make.batch_env
 position, decode = _make.position, GAME.layout.decode
+raw_env = env  # PettingZoo's name for an environment without wrappers

@@ -7,9 +7,9 @@ from pokerzoo.envs.engine.loops import Kernels
 from pokerzoo.envs.israeli_poker.analysis import style
 from pokerzoo.envs.israeli_poker.display import drawing, wording
 from pokerzoo.envs.israeli_poker.observation import features, raw
-from pokerzoo.envs.israeli_poker.rules import hand, state
+from pokerzoo.envs.israeli_poker.rules import boards, hand, state
 
-__all__ = ["GAME", "batch_env", "decode", "env", "parallel_env", "position"]
+__all__ = ["GAME", "batch_env", "decode", "env", "parallel_env", "position", "raw_env"]
 
 GAME = Game(
     name="israeli_poker",
@@ -25,8 +25,10 @@ GAME = Game(
     wording=wording,
     drawing=drawing,
     style=style,
+    start_from_boards=boards.start_from_boards,
 )
 
 _make = Constructors(GAME)
 env, parallel_env, batch_env = _make.env, _make.parallel_env, _make.batch_env
 position, decode = _make.position, GAME.layout.decode
+raw_env = env  # PettingZoo's name for an environment without wrappers

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pokerzoo.envs.engine.blocks import markdown
 from pokerzoo.envs.engine.game import Game
 from pokerzoo.envs.engine.layout import CARD
 from pokerzoo.envs.engine.position import Position
@@ -41,7 +42,7 @@ def generated_files() -> dict[Path, str]:
 
 
 def with_table(page: str, game: Game) -> str:
-    page, count = TABLE_IN_PAGE.subn(lambda _: game.layout.markdown() + "\n", page)
+    page, count = TABLE_IN_PAGE.subn(lambda _: markdown(game.layout.blocks()) + "\n", page)
     if count != 1:
         raise ValueError(f"the page of {game.name} needs one observation table, not {count}")
     return page

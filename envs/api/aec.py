@@ -1,7 +1,7 @@
 """PettingZoo's turn-based API."""
 
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,29 @@ from pokerzoo.envs.checks import one_of, unknown_name
 from pokerzoo.envs.drawing import Scene
 from pokerzoo.envs.drawing.rendering import picture, render
 from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.guard import Guarded
+from pokerzoo.envs.engine.illegal import OnIllegal, illegal_message
 from pokerzoo.envs.engine.position import Position, as_action
 from pokerzoo.envs.engine.table import stand_in_action
-from pokerzoo.envs.engine.table_batch import OnIllegal, illegal_message
 from pokerzoo.envs.extras import require
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
 
 
-class CardGameEnv(AECEnv):  # type: ignore[misc]
+class SetByReset:
+    """An attribute that, as in PettingZoo's own games, does not exist until `reset` sets it."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, env: Any, owner: type) -> Any:
+        if env is None:
+            return self
+        raise AttributeError(f"{self._name} cannot be accessed before reset: call reset() first")
+
+
+class CardGameEnv(Guarded, AECEnv):  # type: ignore[misc]
     """A game of pokerzoo as an AEC environment.
 
     Observation: `{"observation": float32[D], "action_mask": int8[A]}`, valid for any seat at any
@@ -33,6 +46,13 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
     Termination: all seats together, when the episode ends. Nothing is truncated.
     Rendering: `"ansi"` returns text and `"rgb_array"` pixels; `"human"` prints after each move.
     """
+
+    agents: Any = SetByReset()
+    agent_selection: Any = SetByReset()
+    rewards: Any = SetByReset()
+    terminations: Any = SetByReset()
+    truncations: Any = SetByReset()
+    infos: Any = SetByReset()
 
     def __init__(
         self, game_spec: GameSpec, render_mode: str | None = None, on_illegal: str = "raise"
@@ -73,7 +93,59 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """`options` may fix the `"deck"` and the `"dealer"` of the first hand."""
         options = options or {}
-        deck, dealer = options.get("deck"), options.get("dealer")
+        with self._lock:
+            self._reset(seed, options.get("deck"), options.get("dealer"))
+
+    def step(self, action: Any) -> None:
+        with self._lock, (position := self.position)._lock:
+            self._step(position, action)
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:
+        _ = self.position
+        return super().agent_iter(max_iter)  # type: ignore[no-any-return]
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        with self._lock:
+            _, agent = self.position, self.agent_selection
+            return (
+                self.observe(agent) if observe else None,
+                self._cumulative_rewards[agent],
+                self.terminations[agent],
+                self.truncations[agent],
+                self.infos[agent],
+            )
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        return self.position.observe(self._seat(agent))
+
+    def history(self, agent: str) -> tuple[Hashable, ...]:
+        """All that this seat has seen in the episode, in order; see `Position.history`."""
+        return self.position.history(self._seat(agent))
+
+    def history_tokens(self, agent: str, length: int | None = None) -> Array:
+        """Likewise of the current hand, as a network reads it."""
+        return self.position.history_tokens(self._seat(agent), length)
+
+    def state(self, agent: str = "player_0") -> Array:
+        """For critics: that seat's raw observation with no card hidden, and then the deck."""
+        return self.position.state(self._seat(agent))
+
+    def render(self, agent: str | None = None) -> str | Array | None:
+        """The table with no card hidden, or as `agent` sees it."""
+        if self.render_mode is None:
+            warnings.warn(f"render() needs a render_mode: {', '.join(RENDER_MODES)}", stacklevel=2)
+            return None
+        seat = None if agent is None else self._seat(agent)
+        return render(self.position.copy(), self.render_mode, seat)
+
+    def picture(self, agent: str | None = None) -> Scene:
+        """Likewise, in any render mode, as a picture that a notebook shows."""
+        return picture(self.position.copy(), None if agent is None else self._seat(agent))
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _reset(self, seed: int | None, deck: Any, dealer: Any) -> None:
         if seed is not None or self._position is None:
             self._position = Position(self.game_spec, seed, deck, dealer)
         else:
@@ -87,8 +159,7 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
-    def step(self, action: Any) -> None:
-        position = self.position
+    def _step(self, position: Position, action: Any) -> None:
         if position.done:
             if not self.agents:
                 raise RuntimeError("the episode is over: call reset()")
@@ -97,7 +168,8 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         agent, action = self.agent_selection, as_action(action)
         illegal = not position.is_legal(action)
         if illegal:
-            self._on_illegal.report(illegal_message(self.game_spec, position.table, action))
+            names = self.game_spec.game.action_names
+            self._on_illegal.report(illegal_message(names, position.table, action), depth=5)
             action = stand_in_action(position.table)
         rewards = position.play_legal(action)
 
@@ -113,31 +185,6 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.agents[position.player]
         if self.render_mode == "human":
             self.render()
-
-    def observe(self, agent: str) -> dict[str, Array]:
-        return self.position.observe(self._seat(agent))
-
-    def history(self, agent: str) -> tuple[Hashable, ...]:
-        """All that this seat has seen in the episode, in order; see `Position.history`."""
-        return self.position.history(self._seat(agent))
-
-    def state(self) -> Array:
-        """For centralised critics: seat 0's raw observation with no card hidden, then the deck."""
-        return self.position.state()
-
-    def render(self, agent: str | None = None) -> str | Array | None:
-        """The table with no card hidden, or as `agent` sees it."""
-        if self.render_mode is None:
-            warnings.warn(f"render() needs a render_mode: {', '.join(RENDER_MODES)}", stacklevel=2)
-            return None
-        return render(self.position, self.render_mode, None if agent is None else self._seat(agent))
-
-    def picture(self, agent: str | None = None) -> Scene:
-        """Likewise, in any render mode, as a picture that a notebook shows."""
-        return picture(self.position, None if agent is None else self._seat(agent))
-
-    def close(self) -> None:
-        """There is nothing to release."""
 
     def _seat(self, agent: str) -> int:
         if agent not in self._seats:

@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import MAX_SEED, integer_array, whole_number, whole_numbers
+from pokerzoo.envs.checks import MAX_SEED, flag, integer_array, whole_number, whole_numbers
 from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.guard import Guarded
 from pokerzoo.envs.engine.table import NOBODY
-from pokerzoo.envs.engine.table_batch import TableBatch, states_of
-from pokerzoo.envs.poker.cards import Cards, parse_deck
+from pokerzoo.envs.engine.table_batch import TableBatch
+from pokerzoo.envs.poker.cards import Cards
+
+Seats = int | Sequence[int] | Array
 
 
 class Step(NamedTuple):
     """The arrays are the caller's to keep: no later step changes them."""
 
-    observation: Array  # float32 [B, D], for whoever moves next
+    observation: Array  # [B, D], for whoever moves next
     action_mask: Array  # int8 [B, A]
     player: Array  # int64 [B]: who moves next
     actor: Array  # int64 [B]: who just moved, or -1
@@ -31,7 +34,7 @@ class Observation(NamedTuple):
     action_mask: Array
 
 
-class BatchEnv:
+class BatchEnv(Guarded):
     """`num_envs` tables of one game. What a table is dealt depends only on its seed and number."""
 
     def __init__(
@@ -41,9 +44,12 @@ class BatchEnv:
         seed: int | None = None,
         on_illegal: str = "raise",
         num_threads: int = 1,
+        history: bool = False,
     ):
         self._tables = TableBatch(game_spec, num_envs, on_illegal, num_threads)
         self._tables.seed_all(seed)
+        if flag("history", history):
+            self._tables.keep_history()
         self._started = False
         self.game_spec = game_spec
         self.num_envs = len(self._tables.rows)
@@ -63,34 +69,51 @@ class BatchEnv:
         A table given `seeds[i]` plays as an AEC environment reset with that seed. `decks` and
         `dealers` hold for the first hand.
         """
-        tables, count = self._tables, self.num_envs
+        tables, count, spec = self._tables, self.num_envs, self.game_spec
         if decks is not None:
-            decks = np.array([parse_deck(deck) for deck in self._one_each("decks", decks)])
+            decks = np.array([spec.checked_deck(deck) for deck in self._one_each("decks", decks)])
         if dealers is not None:
             dealers = whole_numbers("dealers", dealers, count, 0, self.num_players - 1)
+            for dealer in np.unique(dealers):
+                spec.checked_dealer(dealer)
         if seeds is not None:
             seeds = [whole_number("a seed", s, 0, MAX_SEED) for s in self._one_each("seeds", seeds)]
-            tables.seed(np.array(seeds, np.uint64), np.zeros(count, np.int64))
-        tables.restart(tables.rows, decks, dealers)
-        self._started = True
-        return self._play(np.full(count, NOBODY), np.zeros(count, bool))
+        with self._lock:
+            if seeds is not None:
+                tables.seed(np.array(seeds, np.uint64), np.zeros(count, np.int64))
+            tables.restart(tables.rows, decks, dealers)
+            self._started = True
+            return self._play(np.full(count, NOBODY), np.zeros(count, bool))
 
     def step(self, actions: Sequence[int] | Array) -> Step:
         """Make one move at each table; -1 leaves a table alone. On an error no table changes."""
         tables = self._running()
-        actions = integer_array("actions", actions, self.num_envs)
-        return self._play(*tables.screen(tables.rows, actions))
+        with self._lock:
+            actions = integer_array("actions", actions, self.num_envs)
+            return self._play(*tables.screen(tables.rows, actions))
 
-    def observe(self, seats: int | Sequence[int] | Array) -> Observation:
+    def observe(self, seats: Seats) -> Observation:
         """What one seat, or a given seat at each table, sees. A mask is all zero off turn."""
         tables = self._running()
-        seats = np.full(self.num_envs, seats) if np.ndim(seats) == 0 else seats
-        seats = whole_numbers("seats", seats, self.num_envs, 0, self.num_players - 1)
-        return Observation(*tables.observe(tables.rows, seats))
+        with self._lock:
+            return Observation(*tables.observe(tables.rows, self._seats(seats)))
 
-    def state(self) -> Array:
-        """For centralised critics: seat 0's raw observation with no card hidden, then the deck."""
-        return states_of(self.game_spec, self._running().array)
+    def state(self, seats: Seats = 0) -> Array:
+        """For critics: those seats' raw observations with no card hidden, and then the decks."""
+        tables = self._running()
+        with self._lock:
+            return tables.states(tables.rows, self._seats(seats))
+
+    def history_tokens(self, seats: Seats | None = None, length: int | None = None) -> Array:
+        """int8 [B, length, 5]: each hand as its mover, or those seats, saw it. Needs `history`."""
+        tables = self._running()
+        with self._lock:
+            seats = None if seats is None else self._seats(seats)
+            return tables.history_tokens(tables.rows, seats, length)
+
+    def _seats(self, seats: Seats) -> Array:
+        seats = np.full(self.num_envs, seats) if np.ndim(seats) == 0 else seats
+        return whole_numbers("seats", seats, self.num_envs, 0, self.num_players - 1)
 
     def _play(self, actions: Array, illegal: Array) -> Step:
         outcome, observation, mask = self._tables.play_and_observe(actions)

@@ -13,7 +13,7 @@ from pokerzoo.envs.poker.cards import Cards
 
 @dataclass(frozen=True)
 class Constructors:
-    """Each takes the game's options, and `features=False` for raw observations alone."""
+    """Each takes the game's options, `start` among them, and `features` and `encoding`."""
 
     game: Game
 
@@ -34,10 +34,11 @@ class Constructors:
         *,
         on_illegal: str = "raise",
         num_threads: int = 1,
+        history: bool = False,
         **options: Any,
     ) -> BatchEnv:
-        """Many tables, stepped together."""
-        return BatchEnv(self.game.spec(**options), num_envs, seed, on_illegal, num_threads)
+        """Many tables, stepped together. With `history` they keep what `history_tokens` needs."""
+        return BatchEnv(self.game.spec(**options), num_envs, seed, on_illegal, num_threads, history)
 
     def position(
         self,

@@ -5,19 +5,22 @@ from typing import Any
 
 from pettingzoo import ParallelEnv
 
-from pokerzoo.envs.api.aec import CardGameEnv
+from pokerzoo.envs.api.aec import CardGameEnv, SetByReset
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.guard import Guarded
 
 WAIT = 0
 ByAgent = dict[str, Any]
 
 
-class ParallelCardGameEnv(ParallelEnv):  # type: ignore[misc]
+class ParallelCardGameEnv(Guarded, ParallelEnv):  # type: ignore[misc]
     """Each step is one move of the AEC game.
 
     A seat that is off turn has action 0 as its one legal action, and what it plays is ignored.
     `info["to_move"]` is 1 for the seat whose action counts.
     """
+
+    agents: Any = SetByReset()
 
     def __init__(self, aec_env: CardGameEnv):
         self._aec = aec_env
@@ -38,31 +41,36 @@ class ParallelCardGameEnv(ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
-        self._aec.reset(seed, options)
-        self.agents = self.possible_agents.copy()
-        return self._observations(), self._infos(mover=None)
+        with self._lock:
+            self._aec.reset(seed, options)
+            self.agents = self.possible_agents.copy()
+            return self._observations(), self._infos(mover=None)
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         aec = self._aec
-        if aec.position.done:
-            raise RuntimeError("the episode is over: call reset()")
-        mover = aec.agent_selection
-        if mover not in actions:
-            raise ValueError(f"it is {mover}'s turn, but there is no action for {mover}")
-        aec.step(actions[mover])
-        if aec.position.done:
-            self.agents = []
-        results = dict(aec.rewards), dict(aec.terminations), dict(aec.truncations)
-        return self._observations(), *results, self._infos(mover)
+        with self._lock:
+            if aec.position.done:
+                raise RuntimeError("the episode is over: call reset()")
+            mover = aec.agent_selection
+            if mover not in actions:
+                raise ValueError(f"it is {mover}'s turn, but there is no action for {mover}")
+            aec.step(actions[mover])
+            if aec.position.done:
+                self.agents = []
+            results = dict(aec.rewards), dict(aec.terminations), dict(aec.truncations)
+            return self._observations(), *results, self._infos(mover)
 
     def history(self, agent: str) -> tuple[Hashable, ...]:
         return self._aec.history(agent)
 
-    def state(self) -> Array:
-        return self._aec.state()
+    def history_tokens(self, agent: str, length: int | None = None) -> Array:
+        return self._aec.history_tokens(agent, length)
 
-    def render(self) -> Any:
-        return self._aec.render()
+    def state(self, agent: str = "player_0") -> Array:
+        return self._aec.state(agent)
+
+    def render(self, agent: str | None = None) -> Any:
+        return self._aec.render(agent)
 
     def _observations(self) -> ByAgent:
         observations = {agent: self._aec.observe(agent) for agent in self.possible_agents}

@@ -1,7 +1,7 @@
 """What a game must provide, and a game together with its options."""
 
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,35 +9,23 @@ import numpy as np
 from gymnasium.spaces import Box, Discrete
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import flag, unknown_name
+from pokerzoo.envs.checks import flag, one_of, unknown_name, whole_number
 from pokerzoo.envs.compile.memory import scratch_space
-from pokerzoo.envs.engine.layout import Layout, card_block, space_of
+from pokerzoo.envs.engine import history
+from pokerzoo.envs.engine.blocks import space_of
+from pokerzoo.envs.engine.layout import Layout
 from pokerzoo.envs.engine.loops import Kernels, Loops, make_loops
-from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.envs.engine.observations import checked_codes
+from pokerzoo.envs.engine.opening import make_start_loop, rehearse
+from pokerzoo.envs.engine.options import Options
+from pokerzoo.envs.engine.planes import MAX_BYTE
+from pokerzoo.envs.engine.start import Start, read_start
+from pokerzoo.envs.engine.table import MAX_PLAYERS, NOBODY
+from pokerzoo.envs.poker.cards import NUM_CARDS, Cards, parse_short_deck
 
+__all__ = ["Game", "GameSpec", "Options"]
 
-@dataclass(frozen=True)
-class Options:
-    """The options of a game, checked and put in their plain form on creation."""
-
-    def __post_init__(self) -> None:
-        for name, value in self.checked().items():
-            object.__setattr__(self, name, value)
-
-    def checked(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def table_fields(self) -> dict[str, Any]:
-        """The fields of a table that hold these options."""
-        raise NotImplementedError
-
-    def reward_range(self) -> tuple[int, int]:
-        """Bounds on a seat's return over an episode."""
-        raise NotImplementedError
-
-    def max_moves(self) -> int:
-        """A bound on the moves of an episode."""
-        raise NotImplementedError
+CODES, PLANES, BYTE_PLANES = ENCODINGS = "codes", "planes", "planes_uint8"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +48,7 @@ class Game:
     control_variate: Any = None  # `add_luck` and its `NUM_TERMS`
     # In NumPy, of (tables, rows, seats): who is out of the hand already, and with what reward.
     settled: Callable[[Array, Array, Array], tuple[Array, Array]] | None = None
+    start_from_boards: Callable[[Mapping[str, Any]], Start] | None = None
 
     @property
     def id(self) -> str:
@@ -73,17 +62,51 @@ class Game:
     def loops(self) -> Loops:
         return make_loops(self.id, self.kernels, self.layout, len(self.action_names))
 
+    @cached_property
+    def deal_start(self) -> Callable[..., None]:
+        return make_start_loop(self.id, self.kernels)
+
     @property
     def text_options(self) -> list[str]:
         """Those that stay text on a command line, even where they look like numbers."""
         return [field.name for field in fields(self.options) if field.type is str]
 
-    def spec(self, /, features: bool = True, **options: Any) -> "GameSpec":
-        known = [field.name for field in fields(self.options)]
+    def spec(
+        self, /, features: bool = True, *, encoding: str = CODES, start: Any = None, **options: Any
+    ) -> "GameSpec":
+        known = [*(field.name for field in fields(self.options)), "start"]
         for name in options:
             if name not in known:
                 raise ValueError(unknown_name(f"option of {self.name}", name, known))
-        return GameSpec(self, self.options(**options), flag("features", features))
+        checked, encoding = self.options(**options), one_of("encoding", encoding, ENCODINGS)
+        if encoding == BYTE_PLANES and checked.max_observed() > MAX_BYTE:
+            raise ValueError(
+                f"with these options a number can reach {checked.max_observed():,}, which "
+                f'"{BYTE_PLANES}" cannot hold: use encoding="{PLANES}", or smaller options'
+            )
+        start = None if start is None else self._checked_start(start, checked)
+        return GameSpec(self, checked, flag("features", features), encoding, start)
+
+    def new_tables(self, count: int, options: Options) -> Array:
+        """Not yet seeded or dealt."""
+        tables = np.zeros(count, self.table_dtype)
+        for name, value in {**options.table_fields(), "scripted_draw": NOBODY}.items():
+            tables[name] = value
+        return tables
+
+    def _checked_start(self, given: Any, options: Options) -> Start:
+        tables = self.new_tables(1, options)
+        last_seat, hands = int(tables[0].num_players) - 1, tables[0].hands
+        try:
+            if hands != 1:
+                raise ValueError(f"it needs hands=1, not {hands:,}")
+            start = read_start(given, self.start_from_boards)
+            dealer = last_seat if start.dealer is None else start.dealer
+            start = replace(start, dealer=whole_number("dealer", dealer, 0, last_seat))
+            rehearse(start, self.loops, self.action_names, tables)
+        except ValueError as error:
+            raise ValueError(f"start: {error}") from error
+        return start
 
     def __repr__(self) -> str:
         return self.id
@@ -96,6 +119,8 @@ class GameSpec:
     game: Game
     options: Options
     features: bool = True
+    encoding: str = CODES
+    start: Start | None = None
 
     @property
     def name(self) -> str:
@@ -115,10 +140,18 @@ class GameSpec:
 
     @cached_property
     def observation_size(self) -> int:
+        if self.encoding != CODES:
+            return self.layout.planes.size
         return self.layout.size if self.features else self.layout.raw_size
 
     @property
+    def observation_dtype(self) -> type[np.generic]:
+        return np.uint8 if self.encoding == BYTE_PLANES else np.float32
+
+    @property
     def observation_space(self) -> Box:
+        if self.encoding != CODES:
+            return self.layout.planes.space(self.observation_dtype)
         return self.layout.space(self.features)
 
     @property
@@ -127,39 +160,65 @@ class GameSpec:
 
     @property
     def state_space(self) -> Box:
-        return space_of((*self.layout.raw, card_block("deck", (NUM_CARDS,), "top card first")))
+        return space_of(self.layout.state_blocks)
+
+    @property
+    def token_sizes(self) -> tuple[int, ...]:
+        """How many values each number of a history's token can take."""
+        values = MAX_PLAYERS, self.num_actions, NUM_CARDS, NUM_CARDS
+        return len(history.KINDS), *(1 + count for count in values)
+
+    @property
+    def max_tokens(self) -> int:
+        """A bound on the length of a hand's history."""
+        events = self.options.max_moves() + self.options.max_draws()
+        return 1 + NUM_CARDS + events // int(self.options.table_fields()["hands"])
 
     def option_values(self) -> dict[str, Any]:
-        """Every option by name, as JSON holds it."""
-        return {
+        """Every option by name, as JSON holds it. `start` is left out if there is none."""
+        values = {
             name: list(value) if isinstance(value, tuple) else value
             for name, value in asdict(self.options).items()
         }
+        return {**values, "start": self.start.values()} if self.start else values
 
     def replace(self, /, **changes: Any) -> "GameSpec":
-        """The same game with some options, or `features`, changed."""
-        return self.game.spec(**{"features": self.features, **self.option_values(), **changes})
+        """The same game with some options, `features` or the `encoding` changed."""
+        view = {"features": self.features, "encoding": self.encoding}
+        return self.game.spec(**{**view, **self.option_values(), **changes})
+
+    def checked_deck(self, cards: Cards) -> Array:
+        """With -1 where chance decides. Under a start, the cards may only fill its `?` places."""
+        deck = parse_short_deck(cards)
+        return self.start.filled_in(deck) if self.start else deck
+
+    def checked_dealer(self, dealer: Any) -> int:
+        seat = whole_number("dealer", dealer, 0, self.num_players - 1)
+        if self.start and seat != self.start.dealer:
+            raise ValueError(f"dealer must be the start's, {self.start.dealer}, not {seat}")
+        return seat
+
+    def as_codes(self, observations: Array) -> Array:
+        """A batch in any encoding, checked, as float32 codes. Planes become raw observations."""
+        return checked_codes(self.game.id, self.layout, self.game.loops, observations)
+
+    def check_observations(self, observations: Array) -> None:
+        """Refuse a batch of codes that would lead a kernel out of bounds."""
+        if observations.shape[1:] == (self.layout.planes.size,):
+            raise ValueError("these observations are planes: pass them through spec.as_codes()")
+        self.as_codes(observations)
 
     def with_features(self, observations: Array) -> Array:
-        """A batch of observations, with the features added if they are raw."""
+        """A batch of observations, with the features added if they are raw or planes."""
         if observations.shape[1:] == (self.layout.size,):
             return observations
-        self.check_observations(observations)
         full = np.zeros((len(observations), self.layout.size), np.float32)
-        full[:, : self.layout.raw_size] = observations
+        full[:, : self.layout.raw_size] = self.as_codes(observations)
         self.game.loops.add_features(full, scratch_space(self.game.scratch_dtype))
         return full
 
-    def check_observations(self, observations: Array) -> None:
-        """Refuse a batch that would lead a kernel out of bounds."""
-        if observations.shape[1:] not in ((self.layout.size,), (self.layout.raw_size,)):
-            raise ValueError(
-                f"an observation of {self.game.id} has {self.layout.size} numbers, or "
-                f"{self.layout.raw_size} raw, but these have shape {observations.shape}"
-            )
-        row = self.game.loops.first_impossible(np.ascontiguousarray(observations, np.float32))
-        if row >= 0:
-            raise ValueError(
-                f"observation {row} is not one that {self.game.id} gives: "
-                "pass observations as they come, not scaled or normalised"
-            )
+    def to_planes(self, observations: Array) -> Array:
+        """A batch of observations, as float32 planes."""
+        planes = np.empty((len(observations), self.layout.planes.size), np.float32)
+        self.layout.planes.write(self.as_codes(observations), planes)
+        return planes

@@ -1,6 +1,5 @@
 """An observation declared once, as named blocks of one flat float32 vector."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +10,8 @@ from gymnasium.spaces import Box
 from pokerzoo.envs.arrays import Array, record_dtype
 from pokerzoo.envs.compile.jit import kernel
 from pokerzoo.envs.compile.lanes import LANES
+from pokerzoo.envs.engine.blocks import Block, Blocks, offsets_of, size_of, space_of, split
+from pokerzoo.envs.engine.planes import Planes
 from pokerzoo.envs.poker.cards import NUM_CARDS, as_set
 
 # Raw blocks hold whole numbers times a unit. Units are powers of two, so float32 loses nothing,
@@ -68,29 +69,8 @@ def number_from(value: float, unit: float) -> int:
     return int(value * np.float32(1 / unit))
 
 
-@dataclass(frozen=True)
-class Block:
-    """`low` and `high` bound the numbers before they are multiplied by `unit`.
-
-    A block that is written eight numbers at a time may spill into the next ones, which must then be
-    written after it. Kernels reach it together with them, as the field `NAME_and_slack`.
-    """
-
-    name: str
-    shape: tuple[int, ...]
-    meaning: str
-    high: float = 1
-    unit: float = 1
-    low: float = 0
-    spills_into: tuple[str, ...] = ()
-
-    @property
-    def size(self) -> int:
-        return math.prod(self.shape)
-
-
 def card_block(name: str, shape: tuple[int, ...], meaning: str, **more: Any) -> Block:
-    return Block(name, shape, meaning, high=FACE_DOWN + 1, unit=CARD, **more)
+    return Block(name, shape, meaning, high=FACE_DOWN + 1, unit=CARD, holds_cards=True, **more)
 
 
 SlotFeature = tuple[str, int]  # a block, and a row of it
@@ -112,21 +92,29 @@ class Layout:
     every slot feature, so that a network can share weights across slots.
     """
 
-    raw: tuple[Block, ...]
-    slot_features: tuple[Block, ...]
-    table_features: tuple[Block, ...]
+    raw: Blocks
+    slot_features: Blocks
+    table_features: Blocks
     afterstates: Afterstates | None = None
 
-    def blocks(self, features: bool = True) -> tuple[Block, ...]:
+    def blocks(self, features: bool = True) -> Blocks:
         return self.raw + self.slot_features + self.table_features if features else self.raw
+
+    @property
+    def state_blocks(self) -> Blocks:
+        return (*self.raw, card_block("deck", (NUM_CARDS,), "top card first"))
+
+    @cached_property
+    def planes(self) -> Planes:
+        return Planes(self.raw)
 
     @cached_property
     def raw_size(self) -> int:
-        return sum(block.size for block in self.raw)
+        return size_of(self.raw)
 
     @cached_property
     def size(self) -> int:
-        return sum(block.size for block in self.blocks())
+        return size_of(self.blocks())
 
     @cached_property
     def num_slots(self) -> int:
@@ -134,7 +122,7 @@ class Layout:
 
     @cached_property
     def features_a_slot(self) -> int:
-        return sum(block.size for block in self.slot_features) // self.num_slots
+        return size_of(self.slot_features) // self.num_slots
 
     def slot_feature_number(self, feature: SlotFeature) -> int:
         name, row = feature
@@ -142,7 +130,7 @@ class Layout:
 
     @cached_property
     def table_features_start(self) -> int:
-        return self.size - sum(block.size for block in self.table_features)
+        return self.size - size_of(self.table_features)
 
     @cached_property
     def raw_dtype(self) -> np.dtype[Any]:
@@ -154,47 +142,25 @@ class Layout:
 
     @cached_property
     def offsets(self) -> dict[str, slice]:
-        ends = np.cumsum([block.size for block in self.blocks()]).tolist()
-        pairs = zip(self.blocks(), ends, strict=True)
-        return {block.name: slice(end - block.size, end) for block, end in pairs}
+        return offsets_of(self.blocks())
 
     def space(self, features: bool = True) -> Box:
         return space_of(self.blocks(features))
 
     def decode(self, observation: Any) -> dict[str, Array]:
-        """The blocks of one observation or a batch, by name, with the units taken out."""
+        """The blocks of an observation, a state or a batch of them, by name and without units."""
         observation = np.asarray(observation)
         width = observation.shape[-1] if observation.ndim else 0
-        if width not in (self.raw_size, self.size):
-            raise ValueError(
-                f"an observation has {self.size} numbers, or {self.raw_size} raw, not {width}"
-            )
-        return {
-            block.name: np.reshape(
-                observation[..., self.offsets[block.name]] / block.unit,
-                observation.shape[:-1] + block.shape,
-            )
-            for block in self.blocks(features=width == self.size)
-        }
-
-    def markdown(self) -> str:
-        """The table that the game's page shows."""
-        rows = ["| block | index | shape | unit | meaning |", "|---|--:|---|---|---|"]
-        for block in self.blocks():
-            shape = " × ".join(map(str, block.shape)) or "1"
-            unit = "1" if block.unit == 1 else f"1/{1 / block.unit:.0f}"
-            start = self.offsets[block.name].start
-            rows.append(f"| `{block.name}` | {start} | {shape} | {unit} | {block.meaning} |")
-        return "\n".join(rows)
+        for blocks in self.blocks(), self.raw, self.state_blocks, self.planes.blocks:
+            if width == size_of(blocks):
+                return split(observation, blocks)
+        raise ValueError(
+            f"an observation has {self.size} numbers, or {self.raw_size} raw, not {width}; "
+            f"planes have {self.planes.size}, and a state has {size_of(self.state_blocks)}"
+        )
 
 
-def space_of(blocks: tuple[Block, ...]) -> Box:
-    bounds = np.array([(block.low * block.unit, block.high * block.unit) for block in blocks])
-    low, high = np.repeat(bounds, [block.size for block in blocks], axis=0).T.astype(np.float32)
-    return Box(low, high, dtype=np.float32)
-
-
-def _dtype(blocks: tuple[Block, ...]) -> np.dtype[Any]:
+def _dtype(blocks: Blocks) -> np.dtype[Any]:
     fields, offset = {}, 0
     for following, block in enumerate(blocks, start=1):
         fields[block.name] = (np.float32, block.shape), offset

@@ -12,10 +12,11 @@ from pokerzoo.envs.compile.memory import prefetch, record_at
 from pokerzoo.envs.engine.chance import derive
 from pokerzoo.envs.engine.layout import Layout
 from pokerzoo.envs.engine.table import (
-    EVERYONE,
     NOBODY,
+    begin_move,
     places_seen,
     prepare_hand,
+    stack_deck,
     stand_in_action,
 )
 
@@ -33,6 +34,24 @@ class Kernels(NamedTuple):
     observe: Callable[[Record, int, int, Record], None]
     is_possible: Callable[[Record], bool]  # given that each number is within its bounds
     add_features: Callable[[Record, Record, Record], None]
+
+
+class Outcome(NamedTuple):
+    actor: Array
+    player: Array
+    rewards: Array
+    hand_done: Array
+    done: Array
+
+    @classmethod
+    def empty(cls, count: int, num_players: int) -> "Outcome":
+        return cls(
+            np.empty(count, np.int64),
+            np.empty(count, np.int64),
+            np.empty((count, num_players), np.float32),
+            np.empty(count, np.bool_),
+            np.empty(count, np.bool_),
+        )
 
 
 class ViewLoops(NamedTuple):
@@ -64,14 +83,13 @@ def make_loops(name: str, kernels: Kernels, layout: Layout, num_actions: int) ->
     play_row = _row_player(name, kernels)
 
     def deal(tables: Array, rows: Array, decks: Array, dealers: Array) -> None:
-        """Start the next hand. Empty `decks` or `dealers` leave them to chance and the rules."""
+        """Start the next hand. Empty arrays, or -1 in them, leave it to chance and the rules."""
         for i in range(len(rows)):
             table = tables[rows[i]]
             prepare_hand(table)
             if len(decks):
-                for place in range(len(table.deck)):
-                    table.deck[place] = decks[i, place]
-            if len(dealers):
+                stack_deck(table, decks[i])
+            if len(dealers) and dealers[i] != NOBODY:
                 table.dealer = dealers[i]
             deal_one(table)
 
@@ -153,8 +171,7 @@ def _row_player(name: str, kernels: Kernels) -> RowKernel:
         moving = action != NOBODY
         actor[i] = table.player if moving else NOBODY
         if moving:
-            table.drawn = NOBODY
-            table.moves += 1
+            begin_move(table)
             play_one(table, action)
         hand_done[i] = moving and table.hand_over
         done[i] = moving and table.episode_over
@@ -179,8 +196,7 @@ def _row_observer(kernels: Kernels, layout: Layout, width: int, num_actions: int
         for index in range(width):
             out[i, index] = 0
         raw = record_at(out, i, 0, raw_size, raw_dtype)
-        seat = 0 if observer == EVERYONE else observer
-        observe_one(table, seat, places_seen(table, observer), raw)
+        observe_one(table, observer, places_seen(table, observer), raw)
         legal = table.legal if observer == table.player else 0
         for action in range(num_actions):
             masks[i, action] = _BITS_OF_BYTE[(legal >> (action & ~7)) & 255, action & 7]

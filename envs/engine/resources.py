@@ -14,7 +14,7 @@ from pokerzoo.envs.checks import whole_number
 MAX_THREADS = 256
 _ROWS_WORTH_A_THREAD = 128
 _BRIEF_ROWS_WORTH_A_THREAD = 4096  # waking one takes as long as a thousand raw steps
-_NUMBERS_WORTH_RECYCLING = 2**15
+_BYTES_WORTH_RECYCLING = 2**17
 
 
 class Threads:
@@ -56,21 +56,22 @@ class Recycler:
     """
 
     def __init__(self) -> None:
-        self._arrays = [np.empty(0, np.float32) for _ in range(2)]  # a caller still holds the last
+        # A caller still holds the last, and planes are made from a third.
+        self._arrays = [np.empty(0, np.uint8) for _ in range(3)]
         self._unheld = self._references(0)
 
     def _references(self, index: int) -> int:
         return sys.getrefcount(self._arrays[index])
 
-    def empty(self, shape: tuple[int, int]) -> Array:
-        size = shape[0] * shape[1]
-        if size >= _NUMBERS_WORTH_RECYCLING:
+    def empty(self, shape: tuple[int, int], dtype: type[np.generic] = np.float32) -> Array:
+        size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+        if size >= _BYTES_WORTH_RECYCLING:
             for index in range(len(self._arrays)):
                 if self._references(index) == self._unheld:
                     if self._arrays[index].size < size:
-                        self._arrays[index] = np.empty(size, np.float32)
-                    return self._arrays[index][:size].reshape(shape)
-        return np.empty(shape, np.float32)
+                        self._arrays[index] = np.empty(size, np.uint8)
+                    return np.ndarray(shape, dtype, self._arrays[index])
+        return np.empty(shape, dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Recycler, ()

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from pokerzoo.envs.arrays import Record
+from pokerzoo.envs.arrays import Array, Record
 from pokerzoo.envs.compile.bits import bit, has_bit
 from pokerzoo.envs.compile.jit import kernel
 from pokerzoo.envs.engine.chance import below, derive, pick_bit, shuffle_front
-from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.envs.poker.cards import ANY_CARD, NUM_CARDS
 
 MAX_PLAYERS = 6
 MAX_HANDS = 1_000_000
 NOBODY = -1
 EVERYONE = -2  # the observer who sees all the cards
+ALL_PLACES = 2**NUM_CARDS - 1
 
 # Every game's table starts with these fields, so the kernels below serve all games.
 COMMON_FIELDS = [
@@ -87,6 +88,30 @@ def prepare_hand(table: Record) -> None:
 
 
 @kernel
+def stack_deck(table: Record, cards: Array) -> None:
+    """Put the named cards in their places. The others fill the rest in their shuffled order."""
+    named = others = 0
+    for place in range(NUM_CARDS):
+        if cards[place] != ANY_CARD:
+            named |= bit(cards[place])
+    for place in range(NUM_CARDS):
+        table.deck[others] = table.deck[place]
+        others += int(not has_bit(named, table.deck[place]))
+    for place in range(NUM_CARDS - 1, -1, -1):
+        if cards[place] == ANY_CARD:
+            others -= 1
+            table.deck[place] = table.deck[others]
+        else:
+            table.deck[place] = cards[place]
+
+
+@kernel
+def begin_move(table: Record) -> None:
+    table.drawn = NOBODY
+    table.moves += 1
+
+
+@kernel
 def finish_hand(table: Record, ends_match: bool) -> None:
     table.hand_over = True
     table.episode_over = ends_match or table.hand + 1 == table.hands
@@ -107,7 +132,7 @@ def show_to(table: Record, seat: int, place: int) -> None:
 def places_seen(table: Record, observer: int) -> int:
     """A bit for each place in the deck whose card `observer` knows."""
     if observer == EVERYONE:
-        return bit(NUM_CARDS) - 1
+        return ALL_PLACES
     return int(table.public | table.private[observer])
 
 

@@ -1,6 +1,6 @@
 """Asking policies for their moves, a batch at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,14 @@ from pokerzoo.envs.engine.table_batch import TableBatch
 
 Policy = Callable[[dict[str, Array]], Any]
 """From a batch of turns to their actions. The keys are "observation", "action_mask", "table" and
-"seat". A policy whose attribute `reads_features` is False is spared their cost."""
+"seat". A policy whose attribute `reads_features` is False is spared their cost. One whose
+`reads_history` is True also gets "history", the tokens of the hand as its seat has seen it."""
+
+
+def keep_history_for(tables: TableBatch, policies: Iterable[Any]) -> None:
+    """Call it before the deal. It does nothing unless one of the policies reads histories."""
+    if any(getattr(policy, "reads_history", False) for policy in policies):
+        tables.keep_history()
 
 
 def forced_actions(tables: TableBatch, rows: Array) -> Array:
@@ -32,6 +39,8 @@ def turns_by_policy(
             observation, mask = tables.observe(own_rows, features=features)
             seats = tables.array["player"][own_rows].astype(np.int64)
             turns = {"observation": observation, "action_mask": mask}
+            if getattr(policy, "reads_history", False):
+                turns["history"] = tables.history_tokens(own_rows, seats)
             yield policy, indices, {**turns, "table": own_rows, "seat": seats}
 
 

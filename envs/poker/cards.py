@@ -20,6 +20,7 @@ RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 SUIT_SYMBOLS = "♣♦♥♠"
 NUM_CARDS = 52
+ANY_CARD = -1  # a `?` in a deck
 ACE = 12
 ALL_RANKS = 2**13 - 1
 _EVERY_SUIT = 0x0001_0001_0001_0001
@@ -58,25 +59,52 @@ def parse_cards(cards: Cards) -> list[int]:
     >>> parse_cards("2c, 10h t♠ AS")
     [0, 34, 35, 51]
     """
-    if isinstance(cards, str):
-        cards = re.findall(r"[^\s,]+", cards)
-    elif isinstance(cards, bytes) or not np.iterable(cards):
-        raise ValueError(f"cards must be text or a list, not {shown(cards)}")
-    parsed = [parse_card(card) for card in cards]
-    repeated = [card_name(card) for card, count in Counter(parsed).items() if count > 1]
-    if repeated:
-        raise ValueError(f"a pack holds each card once, but these repeat: {' '.join(repeated)}")
-    return parsed
+    return _distinct([parse_card(card) for card in listed(cards)])
+
+
+def parse_short_deck(cards: Cards) -> Array:
+    """A deck from the top, with ANY_CARD for each `?` and in the places after the last card."""
+    if isinstance(cards, set | frozenset):
+        raise ValueError("a deck must list its cards in order, which a set cannot")
+    deck = _distinct([ANY_CARD if _is_any(card) else parse_card(card) for card in listed(cards)])
+    if len(deck) > NUM_CARDS:
+        raise ValueError(f"a deck has 52 places, not {len(deck)}")
+    return np.array(deck + [ANY_CARD] * (NUM_CARDS - len(deck)), np.int8)
 
 
 def parse_deck(cards: Cards) -> Array:
-    if isinstance(cards, set | frozenset):
-        raise ValueError("a deck must list its cards in order, which a set cannot")
-    deck = parse_cards(cards)
-    if len(deck) != NUM_CARDS:
-        missing = " ".join(name for card, name in enumerate(_NAMES) if card not in deck)
-        raise ValueError(f"a deck needs all 52 cards, not {len(deck)}; missing: {missing}")
-    return np.array(deck, np.int8)
+    """A whole deck, with no `?`."""
+    deck = parse_short_deck(cards)
+    if ANY_CARD in deck:
+        missing = [name for card, name in enumerate(_NAMES) if card not in deck]
+        count = NUM_CARDS - len(missing)
+        raise ValueError(f"a deck needs all 52 cards, not {count}; missing: {' '.join(missing)}")
+    return deck
+
+
+def deck_text(deck: Array) -> str:
+    return " ".join("?" if card == ANY_CARD else _NAMES[card] for card in deck.tolist())
+
+
+def listed(cards: Cards) -> list[Any]:
+    """Cards one by one, not yet checked."""
+    if isinstance(cards, str):
+        return re.findall(r"[^\s,]+", cards)
+    if isinstance(cards, bytes) or not np.iterable(cards):
+        raise ValueError(f"cards must be text or a list, not {shown(cards)}")
+    return list(cards)
+
+
+def _is_any(card: Any) -> bool:
+    return isinstance(card, str) and card.strip() == "?"
+
+
+def _distinct(cards: list[int]) -> list[int]:
+    counts = Counter(card for card in cards if card != ANY_CARD)
+    repeated = [card_name(card) for card, count in counts.items() if count > 1]
+    if repeated:
+        raise ValueError(f"a pack holds each card once, but these repeat: {' '.join(repeated)}")
+    return cards
 
 
 def parse_ranks(name: str, ranks: Any) -> int:

@@ -97,7 +97,7 @@ def test_a_bad_argument_of_a_batch_is_named(module, arguments, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"deck": PACK[:-1]}, "all 52 cards, not 51; missing: As"),
+        ({"deck": [*PACK, "?"]}, "52 places, not 53"),
         ({"deck": [*PACK[:-1], "2c"]}, "these repeat: 2c"),
         ({"deck": [*PACK[:-1], "Zs"]}, "'Zs' is not a card"),
         ({"deck": set(PACK)}, "in order"),
@@ -120,7 +120,7 @@ def test_a_bad_reset_leaves_the_game_as_it_was(module, seed, options, message):
         ({"seeds": 1}, "one entry for each"),
         ({"seeds": np.array(1)}, "one entry for each"),
         ({"seeds": [1, -1]}, "a seed must be"),
-        ({"seeds": [1, 2], "decks": [PACK, PACK[1:]]}, "missing: 2c"),
+        ({"seeds": [1, 2], "decks": [PACK, "2c ? 2c"]}, "these repeat: 2c"),
         ({"seeds": [1, 2], "dealers": [0, 2]}, "dealers[1] must be a whole number from 0 to 1"),
     ],
 )

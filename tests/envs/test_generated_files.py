@@ -5,6 +5,8 @@ import runpy
 import pytest
 from env_kit.processes import ROOT
 
+from pokerzoo.envs.engine.blocks import markdown
+
 
 @pytest.fixture(scope="module")
 def generated_files():
@@ -19,4 +21,4 @@ def test_the_playthrough_is_unchanged(module, generated_files):
 
 def test_the_games_page_shows_its_observation_table(module):
     page = (ROOT / f"docs/{module.GAME.name}.md").read_text(encoding="utf-8")
-    assert f"\n\n{module.GAME.layout.markdown()}\n\n" in page, "run scripts/regenerate.py"
+    assert f"\n\n{markdown(module.GAME.layout.blocks())}\n\n" in page, "run scripts/regenerate.py"

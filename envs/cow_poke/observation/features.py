@@ -14,7 +14,8 @@ from pokerzoo.envs.cow_poke.observation.raw import ME
 from pokerzoo.envs.cow_poke.rules.betting import owed, pot_size
 from pokerzoo.envs.cow_poke.rules.hand import on_the_clock, sower_left_of, sowers_at, up_cards_of
 from pokerzoo.envs.cow_poke.rules.state import UP_CARDS
-from pokerzoo.envs.engine.layout import Block, flag_code
+from pokerzoo.envs.engine.blocks import Block
+from pokerzoo.envs.engine.layout import flag_code
 from pokerzoo.envs.engine.table import seats_from
 from pokerzoo.envs.poker.cards import count_of_ranks, longest_suit, ranks_in_suit
 from pokerzoo.envs.poker.outlook import grade_parts, straight_wants

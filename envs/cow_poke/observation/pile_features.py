@@ -16,7 +16,8 @@ from pokerzoo.envs.cow_poke.rules.sowing import (
     sow,
 )
 from pokerzoo.envs.cow_poke.rules.state import NUM_PILES
-from pokerzoo.envs.engine.layout import Block, flag_code
+from pokerzoo.envs.engine.blocks import Block
+from pokerzoo.envs.engine.layout import flag_code
 from pokerzoo.envs.poker.cards import count_of_ranks, rank_of
 from pokerzoo.envs.poker.outlook import strength
 from pokerzoo.envs.poker.tally import Tally, grade_of, tally_of, with_pair

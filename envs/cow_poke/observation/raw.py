@@ -3,6 +3,8 @@
 Seats are counted from the observer: 0 is the observer, 1 the seat to its left, and so on.
 """
 
+from typing import Any
+
 import numpy as np
 
 from pokerzoo.envs.arrays import Array, Record
@@ -23,6 +25,7 @@ from pokerzoo.envs.cow_poke.rules.state import (
     SOWINGS_KEPT,
     UP_CARDS,
 )
+from pokerzoo.envs.engine.blocks import Block
 from pokerzoo.envs.engine.layout import (
     CARD,
     CHIP,
@@ -30,7 +33,6 @@ from pokerzoo.envs.engine.layout import (
     EMPTY,
     FACE_DOWN,
     SMALL,
-    Block,
     card_block,
     card_code,
     code_of,
@@ -54,6 +56,7 @@ _SMALL_CODES = np.arange(32, dtype=np.float32) * _SMALL
 _CARD_CODES = np.array([card_code(card) for card in range(EMPTY, FACE_DOWN + 1)], np.float32)
 _NO_CARDS = np.full(LANES, EMPTY, np.int8)
 _SEATS = (MAX_PLAYERS,)
+_A_SEAT: dict[str, Any] = {"high": MAX_PLAYERS, "unit": SMALL, "one_hot": True}
 _PILE_ORDER = "pile 0 from bottom to top, then pile 1, and so on"
 _ALL_CHIPS = MAX_PLAYERS * MAX_CHIPS
 
@@ -61,14 +64,20 @@ RAW = (
     card_block("hole_cards", (MAX_PLAYERS, HOLE_CARDS), "by seat"),
     card_block("up_cards", (MAX_PLAYERS, UP_CARDS), "by seat, in the order of capture"),
     Block("pile_sizes", (NUM_PILES,), "cards in each pile", PILE_CARDS, SMALL),
-    card_block("pile_cards", (PILE_CARDS,), _PILE_ORDER, spills_into=("stacks", "committed")),
+    card_block(
+        "pile_cards",
+        (PILE_CARDS,),
+        _PILE_ORDER,
+        spills_into=("stacks", "committed"),
+        split_by="pile_sizes",
+    ),
     Block("stacks", _SEATS, "chips behind", _ALL_CHIPS, CHIP),
     Block("committed", _SEATS, "chips put in during this hand", _ALL_CHIPS, CHIP),
     Block("live", _SEATS, "1 if the seat has not folded"),
     Block("acted", _SEATS, "1 if the seat has acted in the latest betting round"),
-    Block("to_move", (), "1 + the seat to move; 0 once the episode is over", MAX_PLAYERS, SMALL),
-    Block("dealer", (), "the dealer's seat", MAX_PLAYERS, SMALL),
-    Block("opener", (), "the seat that opened the latest betting round", MAX_PLAYERS, SMALL),
+    Block("to_move", (), "1 + the seat to move; 0 once the episode is over", **_A_SEAT),
+    Block("dealer", (), "the dealer's seat", **_A_SEAT),
+    Block("opener", (), "the seat that opened the latest betting round", **_A_SEAT),
     Block("sowing", (), "1 while sowing, 0 while betting"),
     Block("round", (), "captures so far", MAX_ROUNDS, SMALL),
     Block("current_bet", (), "of the latest round", _ALL_CHIPS, CHIP),
@@ -77,15 +86,22 @@ RAW = (
     Block("quiet_sows", (), "sowings counted by the clock", MAX_QUIET_SOWS, COUNT),
     Block("hands_left", (), "most hands to come after this one", MAX_HANDS, COUNT),
     Block("num_players", (), "the option", MAX_PLAYERS, SMALL),
-    Block("limit", (), "0 fixed, 1 pot, 2 no limit", NO_LIMIT, SMALL),
+    Block("limit", (), "0 fixed, 1 pot, 2 no limit", NO_LIMIT, SMALL, one_hot=True),
     Block("ante", (), "the option", MAX_CHIPS, CHIP),
     Block("bet", (), "the option", MAX_CHIPS, CHIP),
     Block("max_bets", (), "the option", MAX_BETS, SMALL),
     Block("max_quiet_sows", (), "the option", MAX_QUIET_SOWS, COUNT),
     Block("sow_from_top", (), "1 if the top card is dropped first"),
-    Block("sowers", (SOWINGS_KEPT,), "1 + who sowed, latest first", MAX_PLAYERS, SMALL),
-    Block("sown_piles", (SOWINGS_KEPT,), "1 + the pile sown, latest first", NUM_PILES, SMALL),
-    Block("last_raisers", (MAX_ROUNDS,), "by round, 1 + who raised last", MAX_PLAYERS, SMALL),
+    Block("sowers", (SOWINGS_KEPT,), "1 + who sowed, latest first", **_A_SEAT),
+    Block(
+        "sown_piles",
+        (SOWINGS_KEPT,),
+        "1 + the pile sown, latest first",
+        NUM_PILES,
+        SMALL,
+        one_hot=True,
+    ),
+    Block("last_raisers", (MAX_ROUNDS,), "by round, 1 + who raised last", **_A_SEAT),
     Block("wagers", (MAX_ROUNDS, MAX_PLAYERS), "chips bet, by round and seat", _ALL_CHIPS, CHIP),
 )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pokerzoo.envs.arrays import Array, record_dtype
 from pokerzoo.envs.checks import one_of, whole_number
-from pokerzoo.envs.engine.game import Options
+from pokerzoo.envs.engine.options import Options
 from pokerzoo.envs.engine.table import COMMON_FIELDS, MAX_HANDS, MAX_PLAYERS
 
 NUM_PILES = 10
@@ -116,6 +116,25 @@ class CowPokeOptions(Options):
         bets_a_round = players * (1 + full_raises + players)  # each may also go all-in for less
         captures = 2 * players
         return self.hands * (captures * (self.max_quiet_sows + 4) + (captures + 1) * bets_a_round)
+
+    def max_draws(self) -> int:
+        return self.hands * 2 * self.num_players  # one for each capture
+
+    def max_loss(self) -> int:
+        stack, rounds = -self.reward_range()[0], 1 + 2 * self.num_players
+        short_all_ins = (self.num_players - 1) * (self.bet - 1)  # which the cap does not count
+        capped = self.ante + rounds * self.max_bets * self.bet + short_all_ins
+        return min(stack, capped) if self.limit == "fixed" else stack
+
+    def max_observed(self) -> float:
+        stacks = np.broadcast_to(self.stack, self.num_players)
+        winnings = self.hands * (self.num_players - 1) * self.max_loss()
+        chips = min(int(stacks.max()) + winnings, int(stacks.sum()))
+        options = self.hands - 1, self.ante, self.bet, self.max_bets, self.max_quiet_sows
+        return max(chips, PILE_CARDS, *options)
+
+    def carried_over(self, totals: tuple[int, ...]) -> dict[str, Any]:
+        return {"stack": np.add(self.stack, totals).tolist()} if any(totals) else {}
 
 
 def _checked_stack(stack: Any, num_players: int) -> int | tuple[int, ...]:

@@ -5,11 +5,11 @@ import numpy as np
 from pokerzoo.envs.arrays import Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits
 from pokerzoo.envs.compile.jit import kernel
+from pokerzoo.envs.engine.blocks import Block
 from pokerzoo.envs.engine.layout import (
     FACE_DOWN,
     SMALL,
     Afterstates,
-    Block,
     card_from_code,
     flag_code,
     known_card,

@@ -4,12 +4,12 @@ from pokerzoo.envs.arrays import Record
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import kernel
 from pokerzoo.envs.compile.lanes import LANES, encode_eight
+from pokerzoo.envs.engine.blocks import Block
 from pokerzoo.envs.engine.layout import (
     CARD,
     COUNT,
     FACE_DOWN,
     SMALL,
-    Block,
     card_block,
     card_code,
     known_card,
@@ -27,7 +27,12 @@ from pokerzoo.envs.poker.cards import ACE, ALL_CARDS, NUM_CARDS
 ME, OPPONENT = 0, 1
 
 RAW = (
-    card_block("board", (2, CARDS_EACH), "by side (mine first): card `5 * row + column`"),
+    card_block(
+        "board",
+        (2, CARDS_EACH),
+        "by side (mine first): card `5 * row + column`",
+        columns=NUM_COLUMNS,
+    ),
     card_block("card", (), "the card about to be placed"),
     Block(
         "placements",
@@ -35,6 +40,7 @@ RAW = (
         "by side, 1 + the column of each card so far",
         NUM_COLUMNS,
         SMALL,
+        one_hot=True,
     ),
     Block("my_turn", (), "1 if I place the next card"),
     Block("dealing", (), "1 if I am the dealer"),

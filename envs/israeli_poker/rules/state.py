@@ -8,7 +8,7 @@ import numpy as np
 from pokerzoo.envs.arrays import record_dtype
 from pokerzoo.envs.checks import is_number, one_of, shown, whole_number
 from pokerzoo.envs.compile.bits import bit_indices
-from pokerzoo.envs.engine.game import Options
+from pokerzoo.envs.engine.options import Options
 from pokerzoo.envs.engine.table import COMMON_FIELDS, MAX_HANDS
 from pokerzoo.envs.poker.cards import RANKS, parse_ranks
 
@@ -75,3 +75,9 @@ class IsraeliPokerOptions(Options):
 
     def max_moves(self) -> int:
         return self.hands * (CARDS_IN_PLAY - CARDS_IN_ROW)
+
+    def max_draws(self) -> int:
+        return 0
+
+    def max_observed(self) -> float:
+        return max(self.hands - 1, self.sweep_multiplier, CARDS_EACH)
