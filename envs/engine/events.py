@@ -34,8 +34,9 @@ EVENT = record_dtype(
         ("private", np.int64, (MAX_PLAYERS,)),
     ]
 )
-PACKED = struct.Struct(f"3b{1 + MAX_PLAYERS}q")
+_PACKED = struct.Struct(f"3b{1 + MAX_PLAYERS}q")
 _HANDS_IN_BUNDLE = 256
+_NO_TOTALS = (0,) * MAX_PLAYERS
 
 
 @kernel
@@ -53,18 +54,18 @@ class Events(Sequence[Event]):
 
     @classmethod
     def of(cls, events: Iterable[Event]) -> "Events":
-        return cls(b"".join(PACKED.pack(*event[:-1], *event.private) for event in events))
+        return cls(b"".join(_PACKED.pack(*event[:-1], *event.private) for event in events))
 
     def __len__(self) -> int:
-        return len(self.packed) // PACKED.size
+        return len(self.packed) // _PACKED.size
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return list(self)[index]
-        return _event(PACKED.unpack_from(self.packed, range(len(self))[index] * PACKED.size))
+        return _event(_PACKED.unpack_from(self.packed, range(len(self))[index] * _PACKED.size))
 
     def __iter__(self) -> Iterator[Event]:
-        return map(_event, PACKED.iter_unpack(bytes(self.packed)))
+        return map(_event, _PACKED.iter_unpack(bytes(self.packed)))
 
 
 def _event(numbers: tuple[int, ...]) -> Event:
@@ -75,7 +76,7 @@ def _event(numbers: tuple[int, ...]) -> Event:
 class Hand(NamedTuple):
     tables: Array  # of length 1
     events: Sequence[Event]
-    earlier_totals: tuple[int, ...] = (0,) * MAX_PLAYERS
+    earlier_totals: tuple[int, ...] = _NO_TOTALS
 
     @property
     def totals(self) -> tuple[int, ...]:
@@ -91,9 +92,10 @@ class Hands(Sequence[Hand]):
 
     bundles: tuple[tuple[Hand, ...], ...] = ()
     latest: tuple[Hand, ...] = ()
+    first_totals: tuple[int, ...] = _NO_TOTALS  # a replay may join a match under way
 
     def followed_by(self, tables: Array, events: Events) -> "Hands":
-        hand = Hand(tables, events, self.latest[-1].totals) if self.latest else Hand(tables, events)
+        hand = Hand(tables, events, self.latest[-1].totals if self.latest else self.first_totals)
         if len(self.latest) < _HANDS_IN_BUNDLE:
             return Hands(self.bundles, (*self.latest, hand))
         return Hands((*self.bundles, self.latest), (hand,))

@@ -11,7 +11,7 @@ import numpy as np
 from pokerzoo.envs.arrays import Array, Record, copy_of
 from pokerzoo.envs.checks import checked_seed, flag, shown, whole_number
 from pokerzoo.envs.compile.bits import bit_indices
-from pokerzoo.envs.engine.events import EVENT, PACKED, Event, Events, Hand, Hands
+from pokerzoo.envs.engine.events import EVENT, Event, Events, Hand, Hands
 from pokerzoo.envs.engine.game import CODES, GameSpec
 from pokerzoo.envs.engine.guard import Guarded
 from pokerzoo.envs.engine.history import as_seen_by, tokens_of
@@ -29,18 +29,17 @@ _ROW = np.zeros(1, np.int64)
 _ONLY = {number: np.full(1, number) for number in range(64)}  # a seat or action, as a batch of one
 
 
-def _reader_of(*names: str) -> struct.Struct:
-    """Reads fields of a table, named in their order, several times faster than NumPy does."""
-    common, layout, end = np.dtype(COMMON_FIELDS, align=True), "=", 0
-    for name in names:
-        kind, offset = common.fields[name][:2]  # type: ignore[index]
-        letter = {1: "b", 4: "i", 8: "q"}[kind.base.itemsize]
-        layout += f"{offset - end}x{kind.itemsize // kind.base.itemsize}{letter}"
-        end = offset + kind.itemsize
-    return struct.Struct(layout)
+def _offset(field: str) -> int:
+    return int(np.dtype(COMMON_FIELDS, align=True).fields[field][1])  # type: ignore[index]
 
 
-_LOGGED = _reader_of("legal", "player", "drawn", "public", "private")
+# `struct` reads a table several times faster than NumPy does. `public` and `private` are
+# neighbours, in a table as in an event, and are copied together.
+_SEEN = f"{EVENT['public'].itemsize + EVENT['private'].itemsize}s"
+_AFTER_PLAYER = _offset("drawn") - _offset("dealer")
+_AFTER_DRAWN = _offset("public") - _offset("draw_candidates")
+_read_logged = struct.Struct(f"=qi{_AFTER_PLAYER}xb{_AFTER_DRAWN}x{_SEEN}").unpack_from
+_pack_event = struct.Struct(f"3b0q{_SEEN}").pack
 
 
 class Position(Guarded):
@@ -118,11 +117,10 @@ class Position(Guarded):
         """As the AEC environment gives it."""
         if type(seat) is not int or not 0 <= seat < len(self._no_rewards):
             seat = self._checked_seat(seat)
-        codes, masks = self._codes, self._masks
         with self._lock:
-            self._observe(self._tables, self._scratch, _ROW, _ONLY[seat], codes, masks)
-            observation = codes.flatten() if self._as_codes else self._as_planes()
-            return {"observation": observation, "action_mask": masks.flatten()}
+            self._observe(self._tables, self._scratch, _ROW, _ONLY[seat], self._codes, self._masks)
+            observation = self._code_row.copy() if self._as_codes else self._as_planes()
+            return {"observation": observation, "action_mask": self._mask_row.copy()}
 
     def state(self, seat: int = 0) -> Array:
         """For critics: the raw observation of `seat` with no card hidden, and then the deck."""
@@ -204,6 +202,10 @@ class Position(Guarded):
         with self._lock, self.scripted_draw(draw):
             return self.play_legal(self._checked_action(action), decks)
 
+    def resume_match(self, hand: int, totals: tuple[int, ...]) -> None:
+        """Count this as that hand of a match, after these rewards. For replays; not public."""
+        self._tables["hand"], self._finished = hand, Hands(first_totals=totals)
+
     @contextlib.contextmanager
     def scripted_draw(self, draw: int) -> Iterator[None]:
         self._tables["scripted_draw"] = (
@@ -224,12 +226,11 @@ class Position(Guarded):
         decks = decks if len(decks) else start.cards[None]
         self.game_spec.game.deal_start(self._tables, events, _ROW, decks, *start.script)
         self._events = bytearray(events.tobytes())
-        self._legal, self.player, *_ = _LOGGED.unpack_from(self._bytes)
+        self._legal, self.player, *_ = _read_logged(self._bytes)
 
     def _log(self, seat: int, action: int) -> None:
-        logged = _LOGGED.unpack_from(self._bytes)
-        self._legal, self.player = logged[:2]
-        self._events += PACKED.pack(seat, action, *logged[2:])
+        self._legal, self.player, drawn, seen = _read_logged(self._bytes)
+        self._events += _pack_event(seat, action, drawn, seen)
 
     def _as_planes(self) -> Array:
         spec = self.game_spec
@@ -273,6 +274,7 @@ class Position(Guarded):
         width = spec.observation_size if self._as_codes else spec.layout.raw_size
         self._codes = np.empty((1, width), np.float32)
         self._masks = np.empty((1, spec.num_actions), np.int8)
+        self._code_row, self._mask_row = self._codes[0], self._masks[0]
         self._scratch = np.empty(1, spec.game.scratch_dtype)
 
     def _checked_action(self, action: Any) -> int:
