@@ -1,0 +1,60 @@
+"""`pokerzoo advise`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pokerzoo.cli import arguments
+from pokerzoo.cli.results import show_json, show_table
+from pokerzoo.cli.terminal import announce_compiling, say
+
+if TYPE_CHECKING:
+    from pokerzoo.envs import Position
+
+
+def advise(
+    game: arguments.GameName,
+    agent: Annotated[str | None, typer.Argument(help="Whom to ask. Default: pretrained.")] = None,
+    options: arguments.GameOptions = None,
+    seed: Annotated[int, arguments.count_option("Fixes what the start leaves to chance.")] = 0,
+    as_json: arguments.AsJson = False,
+) -> None:
+    """Show a start's position, and what an agent would play there."""
+    from pokerzoo.cli.screen import show
+    from pokerzoo.envs import Position, game_spec
+    from pokerzoo.envs.drawing import View
+    from pokerzoo.live_table import default_agent
+    from pokerzoo.training.agents import load_agent
+
+    announce_compiling()
+    spec = game_spec(game, **arguments.options_from(game, options))
+    if spec.start is None:
+        raise ValueError("there is no position to advise on: give --option start=FILE")
+    adviser, position = load_agent(agent or default_agent(), spec, seed), Position(spec, seed)
+    seat = position.player
+    turn = {**position.observe(seat), "seat": seat, "history": position.history_tokens(seat)}
+    probabilities, view = adviser.action_probs(turn), View.of(position, seat)
+    moves = sorted(view.choices(), key=lambda choice: -probabilities[choice.action])
+    if _is_partly_chance(position):
+        say(f"The start leaves some of this to chance. This is how --seed {seed} deals it.")
+    if as_json:
+        odds = [{**move._asdict(), "probability": probabilities[move.action]} for move in moves]
+        show_json({"agent": adviser.name, "id": adviser.id, "seat": seat, "moves": odds})
+    else:
+        show(view.text() + "\n")
+        rows = [
+            [f"{move.label} {move.detail}", str(move.action), f"{probabilities[move.action]:.1%}"]
+            for move in moves
+        ]
+        show_table(f"{adviser.name} would play:", ["move", "action", "probability"], rows)
+
+
+def _is_partly_chance(position: "Position") -> bool:
+    """Does the mover see a card that the start does not name, or did chance pick the mover?"""
+    from pokerzoo.envs.compile.bits import bit_indices
+    from pokerzoo.envs.engine.table import NOBODY, places_seen
+
+    table, start = position.table, position.game_spec.start
+    seen = bit_indices(places_seen(table, position.player))
+    drawn = table.drawn != NOBODY and len(bit_indices(table.draw_candidates)) > 1
+    return bool(start and (drawn or (start.cards[seen] < 0).any()))

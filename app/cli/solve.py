@@ -1,0 +1,73 @@
+"""`pokerzoo solve`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from pokerzoo.cli import arguments
+from pokerzoo.cli.results import show_json, show_table
+from pokerzoo.cli.terminal import announce_compiling, task_bar
+
+if TYPE_CHECKING:
+    from pokerzoo.training.solve import Solution
+
+
+def solve(
+    game: arguments.GameName,
+    agents: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[AGENT]...", help="Agents whose exploitability to work out."),
+    ] = None,
+    options: arguments.GameOptions = None,
+    tolerance: Annotated[
+        float, typer.Option(metavar="X", help="The exploitability that the equilibrium may keep.")
+    ] = 0.001,
+    agents_only: Annotated[
+        bool, typer.Option("--agents-only", help="Look for no equilibrium.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.npz", help="Save the equilibrium, as an agent.")
+    ] = None,
+    seed: Annotated[int, arguments.count_option("Fixes the samples of agents that search.")] = 0,
+    as_json: arguments.AsJson = False,
+) -> None:
+    """Solve a two-player start, and measure agents exactly in it."""
+    from pokerzoo.training.agents.tabular import check_destination
+    from pokerzoo.training.solve import solve
+
+    if agents_only and (out or not agents):
+        raise typer.BadParameter("--agents-only needs an agent, and leaves nothing for --out")
+    if out:
+        check_destination(out)
+    announce_compiling()
+    with task_bar("Counting") as progress:
+        solution = solve(
+            game,
+            agents or [],
+            options=arguments.options_from(game, options),
+            tolerance=None if agents_only else tolerance,
+            seed=seed,
+            progress=progress,
+        )
+        if out and solution.equilibrium:
+            solution.equilibrium.agent.save(out)
+    if as_json:
+        show_json(solution.to_dict())
+    else:
+        _show(solution)
+
+
+def _show(solution: "Solution") -> None:
+    game = solution.spec.game
+    heading = f"{game.title}: {solution.information_sets:,} information sets"
+    findings: list[tuple[str, Any]] = [(agent.name, found) for agent, found in solution.responses]
+    if solution.equilibrium:
+        heading += f", worth {solution.equilibrium.value:+z.4f} {game.unit} to seat 0"
+        findings.append(("equilibrium", solution.equilibrium))
+    rows = [
+        [name, *(f"{figure:z.4f}" for figure in (found.exploitability, *found.by_seat))]
+        for name, found in findings
+    ]
+    columns = ["agent", "exploitability", "a response wins in seat 0", "in seat 1"]
+    show_table(heading, columns, rows)

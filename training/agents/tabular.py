@@ -1,0 +1,90 @@
+"""A policy as a table with a row for each information set of an endgame, as `solve` makes it."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
+from pokerzoo.training.agents.base import Agent, Turns
+from pokerzoo.training.storage.files import (
+    PathLike,
+    check_format,
+    check_size,
+    check_writable,
+    write_atomically,
+)
+
+FORMAT = 1
+SUFFIX = ".npz"
+MAX_BYTES = 2**30
+
+
+def history_keys(histories: Array) -> Array:
+    """A hash of each history's tokens, whatever their padding. Saved tables go by these."""
+    digests = (hashlib.sha256(each.tobytes().rstrip(b"\0")).digest()[:8] for each in histories)
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+class TabularAgent(Agent):
+    name = id = "table"
+    reads_history = True
+
+    def __init__(self, spec: GameSpec, keys: Array, table: Array, seed: int | None = 0):
+        super().__init__(spec, seed)
+        order = keys.argsort()
+        self._keys, self._table = keys[order], table[order]
+
+    def probabilities(self, turns: Turns) -> Array:
+        probabilities = turns["action_mask"].astype(np.float64)
+        choosing = probabilities.sum(axis=1) > 1
+        keys = history_keys(turns["history"][choosing].astype(np.int8))
+        rows = self._keys.searchsorted(keys)
+        if (rows == len(self._keys)).any() or (self._keys[rows] != keys).any():
+            raise ValueError(f"{self.name} was given a history that its endgame does not have")
+        probabilities[choosing] *= self._table[rows]
+        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
+
+    def save(self, path: PathLike) -> None:
+        check_destination(path)
+        about = {"format": FORMAT, "game": self.spec.game.id, "options": self.spec.option_values()}
+        content = io.BytesIO()
+        np.savez_compressed(content, about=json.dumps(about), keys=self._keys, table=self._table)
+        write_atomically(path, content.getvalue())
+
+
+def check_destination(path: PathLike) -> None:
+    check_writable(path)
+    if Path(path).suffix.lower() != SUFFIX:
+        raise ValueError(f"{path}: a policy table is known by its ending, which must be {SUFFIX}")
+
+
+def load_tabular(path: Path, spec: GameSpec, seed: int | None) -> TabularAgent:
+    check_size(path, MAX_BYTES, "a policy table")
+    content = path.read_bytes()
+    try:
+        arrays = np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False)
+        about = dict(json.loads(arrays["about"].item()))
+    except _DAMAGE as error:
+        raise ValueError(f"{path}: not a policy table of pokerzoo ({error})") from error
+    check_format(path, "a policy table", about.get("format"), FORMAT)
+    if (about.get("game"), about.get("options")) != (spec.game.id, spec.option_values()):
+        raise ValueError(f"{path} solves another endgame: its game, options and start must be ours")
+    try:
+        keys, table = arrays["keys"].astype(np.uint64), arrays["table"].astype(np.float32)
+        fits = keys.ndim == 1 and table.shape == (len(keys), spec.num_actions)
+        if not (fits and (table >= 0).all() and np.allclose(table.sum(axis=1), 1, atol=1e-3)):
+            raise ValueError("its rows are not probabilities")
+    except _DAMAGE as error:
+        raise ValueError(f"{path}: it is damaged ({error})") from error
+    agent = TabularAgent(spec, keys, table, seed)
+    agent.id = f"sha256:{hashlib.sha256(content).hexdigest()}"
+    return agent
+
+
+_DAMAGE = (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile, zlib.error)

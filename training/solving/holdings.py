@@ -1,0 +1,69 @@
+"""The ways in which a start's unnamed cards can lie in some of its open places.
+
+A *holding* is one such way, for the places that a seat has seen. Places are kept in the order in
+which they were seen, and holdings are numbered as words are in a dictionary. So a holding's number,
+divided by a constant, is that of the holding from which it grew.
+"""
+
+import math
+
+import numpy as np
+
+from pokerzoo.envs.arrays import Array
+
+Places = tuple[int, ...]
+
+
+class Holdings:
+    def __init__(self, deck: Array):
+        """`deck` holds a negative number in each open place."""
+        self._deck = deck
+        self._open_places: list[int] = np.flatnonzero(deck < 0).tolist()
+        self._unnamed = np.setdiff1d(np.arange(len(deck)), deck)
+        self._decks: dict[Places, Array] = {}
+
+    def extended(self, places: Places, in_view: int) -> Places:
+        """With the other open places that have their bit in `in_view`."""
+        new = (p for p in self._open_places if in_view >> p & 1 and p not in places)
+        return (*places, *new)
+
+    def count(self, places: Places) -> int:
+        return math.perm(len(self._unnamed), len(places))
+
+    def all_of(self, places: Places) -> Array:
+        """[holdings, places]: which of the unnamed cards lies in each."""
+        picks = np.zeros((1, 0), np.int8)
+        for _ in places:
+            earlier, following = np.nonzero(self._unused(picks))
+            picks = np.column_stack([picks[earlier], following.astype(np.int8)])
+        return picks
+
+    def numbers_of(self, picks: Array) -> Array:
+        """The inverse of `all_of`."""
+        numbers = np.zeros(len(picks), np.int64)
+        for turn, pick in enumerate(picks.T):
+            passed_over = (picks[:, :turn] < pick[:, None]).sum(axis=1)
+            numbers = numbers * (len(self._unnamed) - turn) + pick - passed_over
+        return numbers
+
+    def decks_of(self, places: Places) -> Array:
+        if places not in self._decks:
+            self._decks[places] = self.decks(places, self.all_of(places))
+        return self._decks[places]
+
+    def decks(self, places: Places, picks: Array) -> Array:
+        """A whole deck for each row of `picks`. The other cards fill the other open places."""
+        others = [place for place in self._open_places if place not in places]
+        left_over = np.nonzero(self._unused(picks))[1].reshape(len(picks), len(others))
+        decks = np.tile(self._deck.astype(np.int8), (len(picks), 1))
+        decks[:, [*places, *others]] = self._unnamed[np.hstack([picks, left_over])]
+        return decks
+
+    def _unused(self, picks: Array) -> Array:
+        unused = np.ones((len(picks), len(self._unnamed)), np.bool_)
+        np.put_along_axis(unused, picks, False, axis=1)
+        return unused
+
+
+def joined(first: Places, second: Places) -> Places:
+    return tuple(dict.fromkeys(first + second))
