@@ -2,7 +2,8 @@
 
 Playing every deal at every end would take too long. But a seat's shown hands depend only on its own
 holding, and rewards depend on the cards only through how facing hands compare. So the engine shows
-each holding once, and pays each kind of result once. Ends that differ only in stakes share a matrix.
+each holding once, and pays each kind of result once. Ends that differ in stakes alone
+share a matrix.
 """
 
 import hashlib

@@ -20,23 +20,26 @@ _OVERHEAD = 25  # a node costs as much as this many more moves on its path
 
 
 class Size:
-    def __init__(self) -> None:
+    """Refuses a start as soon as a count passes `margin` times its limit."""
+
+    def __init__(self, holdings: Holdings, margin: float = 1):
         self.counts: Counter[str] = Counter()
+        self._holdings, self._margin = holdings, margin
         self._showdowns: set[object] = set()
 
-    def add(self, node: Node, holdings: Holdings) -> None:
-        counts, deals = self.counts, holdings.count(joined(*node.seen))
-        counts[_MOVES] += len(node.path) + _OVERHEAD
-        counts[_DEALS] = max(counts[_DEALS], deals)
+    def add(self, node: Node, times: int = 1) -> None:
+        counts, ways = self.counts, self._holdings.count
+        counts[_MOVES] += times * (len(node.path) + _OVERHEAD)
+        counts[_DEALS] = max(counts[_DEALS], deals := ways(joined(*node.seen)))
         if node.chooser != NOBODY:
-            counts[INFORMATION_SETS] += holdings.count(node.seen[node.chooser])
+            counts[INFORMATION_SETS] += times * ways(node.seen[node.chooser])
         elif not node.legal:
-            counts[_ENDINGS] += sum(map(holdings.count, node.seen))
+            counts[_ENDINGS] += times * sum(map(ways, node.seen))
             if (node.seen, node.shown) not in self._showdowns:  # those with the same cards share
                 self._showdowns.add((node.seen, node.shown))
                 counts[_PAYOFFS] += deals
         for what, limit in LIMITS.items():
-            if counts[what] > limit:
+            if counts[what] > self._margin * limit:
                 raise ValueError(
                     f"this start is too large to solve: it has over {limit:,} {what}. Name more "
                     "of its cards, start later in the hand, or choose options that allow fewer "

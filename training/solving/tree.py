@@ -3,6 +3,7 @@
 Which moves are legal never depends on the cards, so one tree serves for every deal.
 """
 
+import random
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -18,22 +19,22 @@ from pokerzoo.training.solving.node import Node
 from pokerzoo.training.solving.size import Size
 
 _TABLES_A_PASS = 8_192
+_SAMPLED_A_LEVEL = 100
+_ESTIMATE_MARGIN = 1.5  # nearer to a limit than this, the exact count decides
 
 
 class Tree:
-    """Counts its size as it grows, and so refuses a start that is too large before any real work."""
-
     def __init__(self, spec: GameSpec):
         if spec.start is None or spec.num_players != 2:
             raise ValueError("only a start for two players can be solved: give the option start")
         self.spec, self.holdings = spec, Holdings(spec.start.cards)
-        self.size = Size()
+        estimate, self.size = Size(self.holdings, _ESTIMATE_MARGIN), Size(self.holdings)
+        for node, weight in self._walk(_SAMPLED_A_LEVEL):
+            estimate.add(node, weight)
         self.nodes: list[Node] = []  # parents first
-        level = [Node(((NOBODY, NOBODY),))]
-        while level:
-            level = list(self._explored(level))
-            self.nodes += level
-            level = [node.after(action) for node in level for action in node.legal]
+        for node, _ in self._walk():
+            self.size.add(node)
+            self.nodes.append(node)
 
     def tables_at(
         self, nodes: Sequence[Node], decks: Sequence[Array], with_history: bool = False
@@ -67,6 +68,18 @@ class Tree:
                 yield nodes[first:end], self.tables_at(nodes[first:end], decks, with_history)
                 first, rows, decks = end, 0, []
 
+    def _walk(self, most: int | None = None) -> Iterator[tuple[Node, int]]:
+        """Level by level. With at `most` so many of each, a node stands for several."""
+        level, weight, chance = [Node(((NOBODY, NOBODY),))], 1.0, random.Random(0)
+        while level:
+            if most and len(level) > most:
+                level, weight = chance.sample(level, most), weight * len(level) / most
+            following: list[Node] = []
+            for node in self._explored(level):
+                yield node, round(weight)
+                following += map(node.after, node.legal)
+            level = following
+
     def _explored(self, nodes: list[Node]) -> Iterator[Node]:
         """Filled in from the engine. One that chance can continue in two ways becomes two."""
         for first in range(0, len(nodes), _TABLES_A_PASS):
@@ -88,5 +101,4 @@ class Tree:
             node.seen = tuple(map(self.holdings.extended, node.seen, in_view))
         elif table["shown_values"].any():
             node.shown = table["shown_values"].tobytes()
-        self.size.add(node, self.holdings)
         return node
