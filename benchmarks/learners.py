@@ -6,13 +6,23 @@ import gymnasium
 import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from benchmarks.timing import Workload
+from pokerzoo.training.agents.neural import NeuralAgent
+from pokerzoo.training.networks import make_network
+from pokerzoo.training.selfplay import SeatVecEnv, SlotPolicy
+from pokerzoo.training.selfplay.buffer import LeanBuffer
 from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.selfplay.learner import Learner
 
+ONE_SEAT = "one seat, as first released"
 _TORCH_THREADS = torch.get_num_threads()
+_RELEASED_DESIGNS = {
+    "cow_poke": {"architecture": "slots", "slot_width": 32, "table_width": 96},
+    "israeli_poker": {"architecture": "afterstates", "slot_width": 48, "table_width": 32},
+}
 
 
 class FirstSeat(gymnasium.Env):
@@ -55,13 +65,54 @@ def stock_ppo(game: Any) -> Workload:
     return learn
 
 
-def our_ppo(game: Any) -> Workload:
-    config = load_config(game.GAME.name, ["device=cpu"])
-    learner = Learner(config)
+def one_seat_ppo(game: Any, **options: Any) -> Workload:
+    """As the first release trained: `MaskablePPO.learn` at one seat of a `SeatVecEnv`."""
+    spec = game.GAME.spec(**options)
+    design = _RELEASED_DESIGNS[spec.name]
+    myself = NeuralAgent(make_network(spec, **design), spec)
+    model = MaskablePPO(
+        SlotPolicy,
+        SeatVecEnv(spec, 1024, myself, reward_scale=0.1),
+        learning_rate=4e-3,
+        n_steps=16,
+        batch_size=1024,
+        n_epochs=1,
+        gamma=1,
+        gae_lambda=0.5,
+        ent_coef=0.01,
+        rollout_buffer_class=LeanBuffer,
+        policy_kwargs={"spec": spec, **design},
+        seed=0,
+        device="cpu",
+    )
+    model.set_logger(Logger(None, []))
+    myself.network = model.policy.network
+    steps = model.n_envs * model.n_steps
 
     def learn() -> int:
-        torch.set_num_threads(config.threads)
+        torch.set_num_threads(1)
+        model.learn(steps, log_interval=None, reset_num_timesteps=False)
+        return steps
+
+    return learn
+
+
+def our_ppo(game: Any, threads: int = 1, wide: bool = False, **options: Any) -> Workload:
+    """The quick recipe; if `wide`, with the network that `one_seat_ppo` has."""
+    config = load_config(game.GAME.name).replace(device="cpu", threads=threads, options=options)
+    learner = Learner(config.with_design(**_RELEASED_DESIGNS[game.GAME.name]) if wide else config)
+
+    def learn() -> int:
         learner.improve()
         return config.rollout_size
 
     return learn
+
+
+def trainers(game: Any, **options: Any) -> dict[str, Workload]:
+    return {
+        "`pokerzoo train`": our_ppo(game, **options),
+        "`pokerzoo train`, 2 threads": our_ppo(game, threads=2, **options),
+        "`pokerzoo train`, the first recipe's network": our_ppo(game, wide=True, **options),
+        ONE_SEAT: one_seat_ppo(game, **options),
+    }

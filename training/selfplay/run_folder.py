@@ -4,6 +4,7 @@ import contextlib
 import csv
 import dataclasses
 import io
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -84,7 +85,7 @@ class RunFolder:
             if (self.path / runs.LATEST).exists():
                 raise ValueError(f"{path} is missing: start a new run from this one with --init")
             return
-        tensors, state, _ = read_tensors(path, "a resume file", FORMAT)
+        tensors, state, _ = read_tensors(path, "a resume file", FORMAT, max_bytes=sys.maxsize)
         try:
             learner.restore(tensors, state)
             self.log = [{name: +value for name, value in row.items()} for row in state["log"]]

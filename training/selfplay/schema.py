@@ -17,7 +17,7 @@ from pydantic import (
 
 from pokerzoo.envs import GameSpec, game_spec
 from pokerzoo.envs.checks import shown, unknown_name, whole_number
-from pokerzoo.envs.registry import find_game
+from pokerzoo.envs.registry import pinned_name
 from pokerzoo.training.networks.registry import full_design, known_architecture
 from pokerzoo.training.networks.slots import ARCHITECTURES, MAX_WIDTH
 from pokerzoo.training.storage.files import check_format
@@ -113,7 +113,7 @@ class TrainConfig(BaseModel):
     @field_validator("game")
     @classmethod
     def _pin_version(cls, game: str) -> str:
-        return find_game(game).id
+        return pinned_name(game)
 
     @field_validator("architecture")
     @classmethod
