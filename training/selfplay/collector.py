@@ -8,7 +8,12 @@ import numpy as np
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
-from pokerzoo.envs.engine.turns import checked_actions, forced_actions, turns_by_policy
+from pokerzoo.envs.engine.turns import (
+    checked_actions,
+    forced_actions,
+    keep_history_for,
+    turns_by_policy,
+)
 from pokerzoo.training.agents.base import Agent, Turns
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
@@ -35,6 +40,7 @@ class Collector:
         for number, spec in enumerate(specs):
             self.tables.configure(slice(number, None, len(specs)), spec)
         self._agents, self._names = [player, *opponents.values()], [SELF, *opponents]
+        keep_history_for(self.tables, self._agents)
         shares = np.array([0, *(config.opponents[name] for name in opponents)])
         if config.learn_from == "every_seat" and SELF in opponents:
             myself = self._names.index(SELF, 1)

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import tomllib
 import warnings
 from importlib.metadata import version
 from pathlib import Path
@@ -32,7 +33,7 @@ def config_to_resume(run: Path, given: TrainConfig) -> TrainConfig:
     A shipped recipe may have changed since the run began, so there only the user's changes count.
     """
     own, origin = load_config(run / runs.CONFIG), given.origin
-    was, now = own.model_dump(), given.model_dump()
+    was, now = (tomllib.loads(each.to_toml()) for each in (own, given))  # tuples become lists
     began_with = _record_of(run).get("recipe")
     same_recipe = bool(origin.recipe) and began_with in (origin.recipe, None)
     free = {*_MAY_CHANGE, *(DESIGN_KEYS if given.borrows_design else ())}

@@ -122,7 +122,7 @@ class TrainConfig(BaseModel):
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        self.specs()
+        self._read_starts()
         full_design(**self.design)
         if not sum(self.opponents.values()):
             raise ValueError("opponents: at least one share must be above 0")
@@ -133,6 +133,13 @@ class TrainConfig(BaseModel):
         if self.num_envs < len(self.tables):
             raise ValueError("num_envs must be at least the number of tables")
         return self
+
+    def _read_starts(self) -> None:
+        """Keep a start's contents in place of its file, which may change or be elsewhere."""
+        for table, spec in zip(self.tables, self.specs(), strict=True):
+            holder = table if "start" in table else self.options
+            if "start" in holder and spec.start:
+                holder["start"] = spec.start.values()
 
     @property
     def rollout_size(self) -> int:
@@ -195,7 +202,10 @@ class TrainConfig(BaseModel):
         return {f"seed_{seed}": self.replace(seed=seed) for seed in numbers}
 
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.model_dump())
+        try:
+            return tomli_w.dumps(self.model_dump())
+        except TypeError as error:
+            raise ValueError(f"the config cannot be saved: {error}") from None
 
 
 def config_from(values: Mapping[str, Any], source: str) -> TrainConfig:
