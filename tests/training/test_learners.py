@@ -1,0 +1,163 @@
+"""Other networks, algorithms and starts, through the whole trainer."""
+
+import json
+
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from training_help import TINY_FLAGS, pokerzoo, tiny_config
+
+from pokerzoo.envs import game_spec
+from pokerzoo.training.agents import load_agent
+from pokerzoo.training.networks import load_checkpoint, register_network
+from pokerzoo.training.selfplay import Algorithm, SeatVecEnv, SlotPolicy, register_algorithm
+from pokerzoo.training.selfplay.config import TrainConfig, load_config
+from pokerzoo.training.selfplay.learner import Learner
+from pokerzoo.training.train import train
+
+START = {"deck": "As ? Ah ?", "actions": [12, 11]}
+
+
+@register_network("reads_all")
+class ReadsAll(torch.nn.Module):
+    reads, reads_history, memory_size = "raw", True, 4
+
+    def __init__(self, spec, fault=""):
+        super().__init__()
+        self.fault = fault
+        self.cell = torch.nn.GRUCell(spec.observation_size + 5, self.memory_size)
+        self.norm = torch.nn.BatchNorm1d(1)
+        self.out = torch.nn.Linear(self.memory_size, spec.num_actions + 1)
+
+    def forward(self, observations, masks, history, memory):
+        memory = self.cell(torch.cat([observations, history.sum(dim=1) / 99], dim=1), memory)
+        self.norm(observations[:, None])
+        out = self.out(memory) * (torch.nan if self.fault == "nan" else 1)
+        return out[:, 1:], out[:, :1] if self.fault == "shape" else out[:, 0], memory
+
+
+@register_algorithm("tally")
+class Tally(Algorithm):
+    def __init__(self, network, config, name="steps"):
+        super().__init__(network, config)
+        self.name, self.total = name, torch.zeros(())
+
+    def saved(self):
+        return {self.name: self.total}
+
+    def learn(self, rollout, steps):
+        self.total += len(rollout.ready)
+        return {"total": self.total}
+
+
+def weights_after(config, rollouts=3):
+    learner = Learner(config)
+    figures = [learner.improve() for _ in range(rollouts)]
+    return torch.nn.utils.parameters_to_vector(learner.network.parameters()), figures
+
+
+def test_a_network_of_planes_history_and_memory_trains_among_varied_tables(tmp_path):
+    tables = [{"num_players": 3, "hands": 2}, {"start": START}]
+    config = tiny_config("cow_poke", "architecture=reads_all", "opponents.past=1", "magnet=0.1")
+    train(config.replace(tables=tables, critic=True, total_steps=512), tmp_path)
+    trained, fresh = load_checkpoint(tmp_path).network, Learner(config).network
+    assert not trained.cell.weight_hh.equal(fresh.cell.weight_hh)
+    assert trained.norm.num_batches_tracked > 0
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        (["architecture=reads_all", "network.fault=nan"], "'reads_all' gave NaN"),
+        (["architecture=reads_all", "network.fault=shape"], "'reads_all' gave values of shape"),
+        (["network.widht=3"], "unknown keyword .*widht"),
+        (["algorithm=mine"], "unknown algorithm 'mine'.*--import"),
+        (["algorithm=tally", "hyperparameters.nam=x"], "'tally' 'nam': did you mean 'name'"),
+        (["algorithm=tally", "hyperparameters.name=network"], "'network' under another name"),
+    ],
+)
+def test_a_faulty_network_or_algorithm_is_named_before_any_training(tmp_path, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        train(tiny_config("cow_poke", *settings), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_an_own_algorithm_is_logged_and_resumed_in_a_group(tmp_path):
+    command = "train", "cow_poke", "--out", tmp_path, "--seeds", 2, *TINY_FLAGS
+    assert pokerzoo(*command, "--set", "algorithm=tally").code == 0
+    run = tmp_path / "seed_1"
+    log = train(load_config(run / "config.toml", ["total_steps=1536"]), run, resume=True)
+    assert [row["total"] for row in log] == [256 * n for n in range(1, 7)]
+
+
+def test_overlapping_runs_are_repeatable_and_play_one_update_behind():
+    config = tiny_config("cow_poke", "opponents.past=1", "opponents.random=1", "overlap=true")
+    (first, _), (again, _) = (weights_after(config.replace(threads=2)) for _ in range(2))
+    assert first.equal(again)
+    assert not first.equal(weights_after(config)[0])
+
+
+@pytest.mark.parametrize("key", ["magnet", "proximity"])
+def test_a_heavy_pull_keeps_the_policy_near(key):
+    config = tiny_config("israeli_poker", "learning_rate=0.01", "epochs=4", "magnet_averaging=1")
+    light, heavy = (
+        weights_after(config.replace(value_weight=0, **{key: weight}))[1][-1][f"{key}_kl"]
+        for weight in (1e-6, 30)
+    )
+    assert 0 <= heavy < light / 3
+
+
+def test_the_critic_sees_the_hidden_cards_and_stays_out_of_checkpoints(tmp_path):
+    config = tiny_config("cow_poke", "critic=true", "learn_from=every_seat")
+    seen = []
+    for deck in ("As Ks Ah Kh", "As 7c Ah 2d", "7c Ks 2d Kh"):
+        learner = Learner(config.replace(options={"start": {"deck": deck}}))
+        rollout = learner.collector.collect(learner.algorithm.act)
+        seen.append((rollout["observation"][0].tolist(), rollout["views"][0].tolist()))
+    [(_, views)] = [each for each in seen[1:] if each[0] == seen[0][0]]
+    assert views != seen[0][1]
+
+    train(config, tmp_path)
+    assert load_agent(tmp_path, game_spec("cow_poke")).network.design == config.design
+    resumed = Learner(config)
+    untrained = resumed.algorithm.critic.layers[-1].weight.clone()
+    learner.improve()
+    resumed.restore(*learner.state())
+    assert not resumed.algorithm.critic.layers[-1].weight.equal(untrained)
+
+
+def test_a_run_keeps_the_contents_of_a_start_not_its_path(tmp_path):
+    (tmp_path / "start.json").write_text(json.dumps(START))
+    config = tiny_config("cow_poke", f"options.start={tmp_path / 'start.json'}")
+    (tmp_path / "start.json").unlink()
+    train(config, tmp_path / "run")
+    wanted = game_spec("cow_poke", start=START)
+    assert load_config(tmp_path / "run/config.toml").specs() == [wanted]
+    assert load_checkpoint(tmp_path / "run").specs == [wanted]
+
+
+def test_init_lends_its_design_to_a_config_that_names_none(tiny_run, tmp_path):
+    small = {"total_steps": 16, "num_envs": 4, "rollout_steps": 4, "learning_rate": 0}
+    small |= {"panel": ["random"], "panel_deals": 2}
+    plain = TrainConfig(game="cow_poke", init=str(tiny_run), **small)
+    recipe = load_config("cow_poke", [f"init={tiny_run}"]).replace(**small)
+    told = TrainConfig(game="cow_poke", slot_width=3, **small).starting_from(str(tiny_run))
+    for number, config in enumerate([plain, recipe, told]):
+        for _ in range(2):
+            train(config, tmp_path / str(number), resume=True)
+        network = load_checkpoint(tmp_path / str(number)).network
+        assert network.slot_in.weight.equal(load_checkpoint(tiny_run).network.slot_in.weight)
+
+
+@pytest.mark.parametrize("optimizer", [torch.optim.Adam, torch.optim.RMSprop])
+def test_a_slot_policy_takes_an_optimizer_and_is_saved_alone(tmp_path, optimizer):
+    env = SeatVecEnv("israeli_poker", 4, seed=0)
+    keywords = {"spec": env.game_spec, "slot_width": 4, "architecture": "afterstates"}
+    keywords |= {"optimizer_class": optimizer, "optimizer_kwargs": {"weight_decay": 0.25}}
+    model = MaskablePPO(SlotPolicy, env, n_steps=4, n_epochs=1, policy_kwargs=keywords).learn(16)
+    model.policy.save(tmp_path / "policy.pt")
+    loaded, observations = SlotPolicy.load(tmp_path / "policy.pt"), torch.as_tensor(env.reset())
+    assert loaded.predict_values(observations).equal(model.policy.predict_values(observations))
+    for policy in (model.policy, loaded):
+        assert type(policy.optimizer) is optimizer
+        assert policy.optimizer.defaults["weight_decay"] == 0.25

@@ -1,0 +1,120 @@
+"""A run folder says what happened in it."""
+
+import json
+import shutil
+from importlib.metadata import version
+
+import pytest
+import tomli_w
+import torch
+from training_help import TINY_FLAGS, pokerzoo, tiny_config
+
+from pokerzoo.training import train as training
+from pokerzoo.training.networks import checkpoint
+from pokerzoo.training.networks.checkpoint import load_checkpoint
+from pokerzoo.training.selfplay import config as configs
+from pokerzoo.training.selfplay.config import load_config
+from pokerzoo.training.selfplay.learner import Learner
+from pokerzoo.training.storage import runs
+from pokerzoo.training.train import train
+
+
+def stop_at(steps):
+    def progress(row):
+        if row["steps"] == steps:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+def contents(run):
+    return {path: path.read_bytes() for path in run.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def ship(tmp_path, monkeypatch):
+    """Makes "quick" and "other" the shipped recipes; calling it changes them."""
+    values, path = tiny_config().model_dump(), tmp_path / "recipe.toml"
+    monkeypatch.setattr(configs, "shipped_configs", lambda: {"quick": path, "other": path})
+    path.write_text(tomli_w.dumps(values))
+    return lambda **changes: path.write_text(tomli_w.dumps(values | changes))
+
+
+def test_only_weights_that_met_the_panel_are_kept_or_best(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "MAX_LOG_ROWS", 1)  # so that saves fall between the log's rows
+    config = tiny_config("israeli_poker", "save_seconds=0")
+    with pytest.raises(KeyboardInterrupt):
+        train(config, tmp_path, progress=stop_at(768))
+    train(config.replace(total_steps=768), tmp_path, resume=True)
+    assert load_checkpoint(tmp_path / "latest.safetensors").steps == 768
+    assert load_checkpoint(tmp_path).steps == 512
+    assert [load_checkpoint(path).steps for path in runs.checkpoints_of(tmp_path)] == [512]
+
+
+def test_a_budget_shrinks_only_on_request_and_never_below_the_work_done(tmp_path):
+    file, run = tmp_path / "mine.toml", tmp_path / "run"
+    file.write_text(tiny_config().replace(total_steps=256).to_toml())
+    with pytest.raises(KeyboardInterrupt):
+        train(load_config(file, ["total_steps=1024", "save_seconds=0"]), run, progress=stop_at(256))
+    assert train(load_config(file, ["total_steps=768"]), run, resume=True)[-1]["steps"] == 768
+    finished = contents(run)
+    with pytest.warns(UserWarning, match="keeps its budget of 768"):
+        train(load_config(file), run, resume=True)
+    train(load_config(file, ["total_steps=512"]), run, resume=True)
+    assert contents(run) == finished
+
+
+@pytest.mark.parametrize("recorded", [True, False], ids=["recorded", "as released"])
+def test_a_run_resumes_by_the_name_of_a_recipe_that_has_changed(tmp_path, ship, recorded):
+    run, was = tmp_path / "run", load_config("quick")
+    with pytest.raises(KeyboardInterrupt):
+        train(was, run, progress=stop_at(512))
+    if not recorded:
+        (run / runs.PROVENANCE).unlink()
+    ship(slot_width=5, total_steps=4096, learn_from="one_seat")
+    refused = [load_config("quick", ["slot_width=5"]), load_config(tmp_path / "recipe.toml")]
+    for config in refused + [load_config("other")] * recorded:
+        with pytest.raises(ValueError, match="was started with"):
+            train(config, run, resume=True)
+    ran = pokerzoo("train", "quick", "--out", run, "--resume")
+    assert ran.code == 0
+    assert load_config(run / runs.CONFIG) == was
+    assert load_checkpoint(run / runs.LATEST).steps == 1024
+
+
+def test_a_config_made_in_python_resumes_its_own_run(tmp_path):
+    config = tiny_config("cow_poke").replace(options={"stack": (50, 60)}, total_steps=256)
+    assert train(config, tmp_path) == train(config, tmp_path, resume=True)
+
+
+def test_each_start_is_recorded_with_its_versions(tiny_run, tmp_path):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    more = "--set", "total_steps=1280"
+    assert pokerzoo("train", "cow_poke", "--out", run, "--resume", *TINY_FLAGS, *more).code == 0
+    record = json.loads((run / runs.PROVENANCE).read_text())
+    assert record["recipe"] == "cow_poke"
+    assert [(s["steps"], s["total_steps"]) for s in record["starts"]] == [(0, 1024), (1024, 1280)]
+    for name in ("pokerzoo", "torch", "numba", "sb3-contrib"):
+        assert record["starts"][1]["versions"][name] == version(name)
+
+
+def test_a_resume_file_may_be_larger_than_any_checkpoint(tiny_run, tmp_path, monkeypatch):
+    run = shutil.copytree(tiny_run, tmp_path / "run")
+    limit = (run / runs.RESUME).stat().st_size - 1
+    monkeypatch.setattr(checkpoint.read_tensors, "__defaults__", (limit,))
+    assert train(tiny_config("cow_poke"), run, resume=True)[-1]["steps"] == 1024
+
+
+def test_a_run_that_diverges_keeps_its_last_sound_save(tmp_path, monkeypatch):
+    config, improve = tiny_config("cow_poke", "critic=true", "save_seconds=0"), Learner.improve
+
+    def spoil_the_critic(learner):
+        if learner.steps == 512:
+            learner.algorithm.critic.layers[1].bias.data.fill_(-torch.inf)
+        return improve(learner)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Learner, "improve", spoil_the_critic)
+        with pytest.raises(ValueError, match="diverged"):
+            train(config, tmp_path)
+    assert train(config, tmp_path, resume=True)[-1]["steps"] == 1024
