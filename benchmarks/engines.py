@@ -54,6 +54,26 @@ def batch(game: Any, tables: int = TABLES, steps: int = REPLAYED_STEPS, **option
     return replay
 
 
+def late_start(game: Any, moves_left: int = 6) -> Any:
+    """The public cards and the moves of a hand without bets, up to shortly before its end."""
+    position, starts = game.position(0), []
+    while not position.done:
+        starts.append(position.as_start(public=True))
+        position.step(position.legal_actions()[0])
+    return starts[-moves_left]
+
+
+def other_ways(game: Any) -> dict[str, Workload]:
+    """Raw steps, and what each of the other encodings, a kept history and a start make of them."""
+    return {
+        "raw": batch(game, features=False),
+        "planes": batch(game, encoding="planes"),
+        "planes as bytes": batch(game, encoding="planes_uint8"),
+        "raw, keeping histories": batch(game, features=False, history=True),
+        "raw, from a late start": batch(game, features=False, start=late_start(game)),
+    }
+
+
 def pgx_leduc() -> Workload:
     import jax
     import pgx

@@ -1,4 +1,4 @@
-"""Rewrite the files made from the code: the playthroughs and the docs' observation tables.
+"""Rewrite what is made from the code: the playthroughs, and the docs' observation figures.
 
 python scripts/regenerate.py
 """
@@ -19,6 +19,7 @@ from pokerzoo.envs.registry import find_game, game_names
 
 ROOT = Path(__file__).parents[1]
 TABLE_IN_PAGE = re.compile(r"^\| block \| index \|.*\n(\|.*\n)*", re.MULTILINE)
+SIZES_IN_PAGE = re.compile(r"^There are [\d,]+ numbers.*\n(.+\n)*", re.MULTILINE)
 CARD_BY_CODE = ["--", *map(card_name, range(52)), "??"]
 
 # A seed and options for each game. Cow Poke's show the clock, an all-in and a side pot.
@@ -37,14 +38,24 @@ def generated_files() -> dict[Path, str]:
     for game in map(find_game, game_names()):
         files[ROOT / "tests" / "playthroughs" / f"{game.id}.txt"] = "\n".join(playthrough(game))
         page = ROOT / "docs" / f"{game.name}.md"
-        files[page] = with_table(page.read_text(encoding="utf-8"), game)
+        files[page] = with_figures(page.read_text(encoding="utf-8"), game)
     return files
 
 
-def with_table(page: str, game: Game) -> str:
-    page, count = TABLE_IN_PAGE.subn(lambda _: markdown(game.layout.blocks()) + "\n", page)
-    if count != 1:
-        raise ValueError(f"the page of {game.name} needs one observation table, not {count}")
+def with_figures(page: str, game: Game) -> str:
+    layout = game.layout
+    sizes = (
+        f"There are {layout.size} numbers: the raw part is the first {layout.raw_size}, up to and "
+        f"including `{layout.raw[-1].name}`, and the rest are features. As planes there are "
+        f"{layout.planes.size:,}, which begin with {layout.planes.num_card_planes} planes of 52 "
+        "cards. [Units, card codes, planes and `decode`](environments.md#observations) are the "
+        "same in both games."
+    )
+    parts = {SIZES_IN_PAGE: textwrap.fill(sizes, 100), TABLE_IN_PAGE: markdown(layout.blocks())}
+    for pattern, text in parts.items():
+        page, count = pattern.subn(f"{text}\n", page)
+        if count != 1:
+            raise ValueError(f"the page of {game.name} must match {pattern.pattern} once")
     return page
 
 

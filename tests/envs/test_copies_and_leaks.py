@@ -128,3 +128,28 @@ def test_a_redeal_depends_only_on_what_the_seat_knows_and_its_seed(module):
     position = module.position(0)
     lookalike = position.redeal(1, seed=1)
     assert np.array_equal(position.redeal(1, seed=2).state(), lookalike.redeal(1, seed=2).state())
+
+
+@COPIERS
+def test_clones_of_an_unseeded_environment_share_only_the_episode_in_progress(variant, duplicate):
+    module, options = variant
+    env = module.env(**options)
+    env.reset()
+    episodes, next_states = zip(*map(rest_of, [duplicate(env), duplicate(env), env]), strict=True)
+    np.testing.assert_equal(episodes[:2], episodes[1:])
+    assert len({state.tobytes() for state in next_states}) == 3
+
+
+@COPIERS
+def test_clones_of_an_unseeded_batch_share_only_the_episodes_in_progress(variant, duplicate):
+    module, options = variant
+    batch, random = module.batch_env(1, **options), np.random.default_rng(0)
+    step, twins = batch.reset(), [duplicate(batch), duplicate(batch)]
+    while not step.done[0]:
+        assert all(np.array_equal(twin.state(), batch.state()) for twin in twins)
+        actions = random_actions(step.action_mask, random)
+        step, *_ = [each.step(actions) for each in (batch, *twins)]
+    assert len({each.state().tobytes() for each in (batch, *twins)}) == 3
+    batch.reset(seeds=[1])
+    twin = duplicate(batch)
+    assert np.array_equal(twin.reset().observation, batch.reset().observation)

@@ -191,6 +191,11 @@ def test_before_a_reset_everything_says_to_reset(module):
         lambda: env.step(0),
         lambda: env.observe("player_0"),
         env.state,
+        env.last,
+        env.agent_iter,
+        module.env(render_mode="ansi").render,
+        parallel.state,
+        batch.history_tokens,
         lambda: parallel.step({}),
         lambda: batch.step([0]),
         lambda: batch.observe(0),
@@ -198,6 +203,10 @@ def test_before_a_reset_everything_says_to_reset(module):
     ):
         with pytest.raises(RuntimeError, match=r"call reset\(\)"):
             call()
+    names = ["agents", "num_agents", "agent_selection", "rewards", "terminations", "truncations"]
+    for each, name in [*((env, name) for name in [*names, "infos"]), (parallel, "agents")]:
+        with pytest.raises(AttributeError, match=r"before reset: call reset\(\)"):
+            getattr(each, name)
 
 
 def test_a_finished_episode_takes_no_more_moves(module):

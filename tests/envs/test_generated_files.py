@@ -5,8 +5,6 @@ import runpy
 import pytest
 from env_kit.processes import ROOT
 
-from pokerzoo.envs.engine.blocks import markdown
-
 
 @pytest.fixture(scope="module")
 def generated_files():
@@ -19,6 +17,6 @@ def test_the_playthrough_is_unchanged(module, generated_files):
     assert generated_files[path] == committed, "if this is meant, run scripts/regenerate.py"
 
 
-def test_the_games_page_shows_its_observation_table(module):
-    page = (ROOT / f"docs/{module.GAME.name}.md").read_text(encoding="utf-8")
-    assert f"\n\n{markdown(module.GAME.layout.blocks())}\n\n" in page, "run scripts/regenerate.py"
+def test_the_games_page_shows_its_observations_table_and_sizes(module, generated_files):
+    path = ROOT / f"docs/{module.GAME.name}.md"
+    assert generated_files[path] == path.read_text(encoding="utf-8"), "run scripts/regenerate.py"
