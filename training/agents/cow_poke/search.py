@@ -26,6 +26,7 @@ from pokerzoo.envs.engine.table import seats_at
 from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.training.agents.base import SearchAgent, Turns, best_legal
+from pokerzoo.training.agents.bursts import run_in_bursts
 from pokerzoo.training.agents.cow_poke.bets import betting_probabilities
 
 _RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
@@ -39,7 +40,8 @@ class Search(SearchAgent):
     def probabilities(self, turns: Turns) -> Array:
         observations, mask = turns["observation"], turns["action_mask"]
         chances = np.zeros(mask.shape)
-        self.threads.run(self._fill, observations, mask, self.keys(len(mask)), chances)
+        arrays = observations, mask, self.keys(len(mask)), chances
+        run_in_bursts(self.threads, self._fill, self.samples, *arrays)
         probabilities = best_legal(chances, mask)
         betting = mask[:, CALL] == 1
         if betting.any():

@@ -20,6 +20,7 @@ from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_with_wilds
 from pokerzoo.training.agents.base import SearchAgent, Turns, best_legal
+from pokerzoo.training.agents.bursts import run_in_bursts
 
 _RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
 _SCRATCH = record_dtype(
@@ -36,7 +37,8 @@ class Search(SearchAgent):
     def probabilities(self, turns: Turns) -> Array:
         mask = turns["action_mask"]
         gains = np.zeros(mask.shape)
-        self.threads.run(self._fill, turns["observation"], mask, self.keys(len(mask)), gains)
+        arrays = turns["observation"], mask, self.keys(len(mask)), gains
+        run_in_bursts(self.threads, self._fill, self.samples, *arrays)
         return best_legal(gains, mask)
 
     def _fill(self, observations: Array, masks: Array, keys: Array, gains: Array) -> None:
