@@ -124,8 +124,11 @@ def test_arrays_name_the_mover_and_mark_forced_moves(tmp_path):
     evaluate("israeli_poker", [counting, "random"], deals=2, options={"hands": 2}, record=path)
     arrays = load_arrays(path, features=False, state=True)
     assert ((arrays["agent"] == "counting") & ~arrays["forced"]).sum() == sum(asked) == 8 * 16
-    states = [each.state() for record in read_records(path) for each in record.positions()]
-    np.testing.assert_array_equal(arrays["state"][:80], states[:80])
+    positions = list(next(read_records(path)).positions())[:-1]
+    np.testing.assert_array_equal(arrays["state"][:80], [p.state(p.player) for p in positions])
+    planes = load_arrays(path, encoding="planes")["observation"]
+    assert load_arrays(path, encoding="planes_uint8")["observation"].dtype == np.uint8
+    np.testing.assert_array_equal(planes, positions[0].game_spec.to_planes(arrays["observation"]))
     assert "state" not in load_arrays(path)
 
 
@@ -149,6 +152,7 @@ def test_the_index_goes_straight_to_any_hand_of_a_match(tmp_path, game, options)
             moves = len(fields["actions"])
             assert [each.state().tolist() for each in index.positions(hand)] == states[: moves + 1]
             assert index.locate(hand) == (record, place)
+            assert index.positions(hand)[0].hands[-1].totals == tuple(record.winnings[place])
             assert [index.agents[number][0] for number in index.lineups[hand]] == record.agents
             assert (index.rewards[hand].tolist(), index.moves[hand]) == (fields["rewards"], moves)
             hand, states = hand + 1, states[moves:]

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from pokerzoo.envs import GameSpec
+from pokerzoo.envs import GameSpec, Start
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.poker.cards import parse_deck
 
 Replay = Iterator[tuple[Position, int, tuple[float, ...]]]
 _CARRIED = "starting_stack"  # in a game with chips, all that one hand leaves to the next
@@ -21,7 +24,7 @@ class Record:
     """One episode. Each hand has its "deck", "dealer", "draws", "actions" and "rewards".
 
     Methods that take a `hand`, counted from 0, go straight to it. The positions that they give
-    remember no earlier hand.
+    remember only the totals of earlier hands. Under a start too, a hand begins at the deal.
     """
 
     spec: GameSpec
@@ -38,13 +41,19 @@ class Record:
 
         Raises `ValueError` where the record breaks the rules.
         """
-        hands = range(len(self.hands))
-        if hand is not None and hand not in hands:
-            raise ValueError(f"the record has hands 0 to {hands[-1]:,}, and no hand {hand!r}")
-        position = self._dealt(hand or 0)
+        first = 0 if hand is None else self._checked(hand)
+        position = self._dealt(first)
         yield position, NOBODY, ()
-        for number in hands if hand is None else [hand]:
+        for number in range(len(self.hands)) if hand is None else [first]:
             yield from self._moves(position, number)
+
+    def as_start(self, moves: int, hand: int = 0, public: bool = False) -> Start:
+        """The hand after that many moves, naming every card, or those known to all seats."""
+        return self._after(moves, hand).as_start(public)
+
+    def as_spec(self, moves: int, hand: int = 0, public: bool = False) -> GameSpec:
+        """The game with that start, and in a match with the stacks as they then were."""
+        return self._after(moves, hand).as_spec(public)
 
     def check(self) -> None:
         for hand in range(len(self.hands)):
@@ -57,11 +66,22 @@ class Record:
         rewards = [[0] * self.spec.num_players, *(hand["rewards"] for hand in self.hands)]
         return np.cumsum(rewards, axis=0, dtype=np.int64)
 
+    def _checked(self, hand: int) -> int:
+        return whole_number("hand", hand, 0, len(self.hands) - 1)
+
+    def _after(self, moves: int, hand: int) -> Position:
+        last = len(self.hands[self._checked(hand)]["actions"]) - 1  # a start must leave a move
+        return next(islice(self.replay(hand), whole_number("moves", moves, 0, last), None))[0]
+
     def _dealt(self, number: int) -> Position:
-        position, hand = Position(self.spec, seed=0), self.hands[number]
+        position, hand = Position(_from_the_deal(self.spec), seed=0), self.hands[number]
         table = position.table
         if number >= table.hands:
             raise ValueError(f"hand {number + 1}: the match is already over")
+        deck = parse_deck(hand["deck"])
+        if self.spec.start:
+            self.spec.checked_dealer(hand["dealer"])
+            _check_begins_with(self.spec.start, hand, deck)
         has_chips = number > 0 and _CARRIED in table.dtype.names
         stacks = table[_CARRIED][: self.spec.num_players] if has_chips else None
         if stacks is not None:
@@ -69,10 +89,11 @@ class Record:
                 raise ValueError(f"hand {number + 1}: the rewards before it do not fit the stacks")
             stacks += self.winnings[number]
         with position.scripted_draw(_first(hand["draws"])):
-            position.restart(hand["deck"], hand["dealer"])
+            position.restart(deck, hand["dealer"])
         if stacks is not None:
             stacks -= self.winnings[number]
-        table.hand = number
+        position.resume_match(number, tuple(self.winnings[number].tolist()))
+        position.game_spec = self.spec
         return position
 
     def _moves(self, position: Position, number: int) -> Replay:
@@ -106,6 +127,18 @@ class Record:
             raise ValueError(f"{where}: the episode is {state}")
         if following and following["dealer"] != position.table.dealer:
             raise ValueError(f"hand {number + 2}: the dealer must be seat {position.table.dealer}")
+
+
+@lru_cache(16)
+def _from_the_deal(spec: GameSpec) -> GameSpec:
+    return spec.replace(start=None)
+
+
+def _check_begins_with(start: Start, hand: dict[str, Any], deck: Array) -> None:
+    start.filled_in(deck)
+    for name, made in (("actions", start.actions), ("draws", start.draws)):
+        if hand[name][: len(made)] != list(made):
+            raise ValueError(f"the {name} do not begin with those of the start")
 
 
 def _first(draws: list[int]) -> int:

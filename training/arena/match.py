@@ -10,7 +10,12 @@ from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
-from pokerzoo.envs.engine.turns import checked_actions, forced_actions, turns_by_policy
+from pokerzoo.envs.engine.turns import (
+    checked_actions,
+    forced_actions,
+    keep_history_for,
+    turns_by_policy,
+)
 from pokerzoo.training.agents import Agent
 
 
@@ -61,6 +66,7 @@ def play_block(
     tables.threads = threads
     tables.seed_all(seed, labels=first_deal + tables.rows // rotations)
     rewards, hands, rows = np.zeros(lineup.shape), np.zeros(len(lineup), np.int64), tables.rows
+    keep_history_for(tables, agents)
     tables.restart(rows)
     for agent in agents:
         agent.threads = threads

@@ -70,7 +70,10 @@ def parse(line: Line, path: PathLike) -> Record:
 
 @functools.lru_cache(64)
 def _spec(game: str, options: str) -> GameSpec:
-    return game_spec(game, **json.loads(options))
+    given = json.loads(options)
+    if given.get("start") is not None:
+        _field(given, "start", dict)  # text would name a file
+    return game_spec(game, **given)
 
 
 def _check_fields(hand: Any, seats: int) -> None:

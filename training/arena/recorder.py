@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
+from pokerzoo.envs import Start
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
@@ -35,9 +36,11 @@ class Recorder(Watcher):
 
     def dealt(self, rows: Array) -> None:
         decks, dealers = (self.tables.array[name][rows].tolist() for name in ("deck", "dealer"))
+        start = self.tables.spec.start or Start()  # a record holds its moves too
         for row, cards, dealer in zip(rows.tolist(), decks, dealers, strict=True):
             deck = " ".join(_CARD_NAMES[card] for card in cards)
-            self._hands[row] = {"deck": deck, "dealer": dealer, "draws": [], "actions": []}
+            played = {"draws": [*start.draws], "actions": [*start.actions]}
+            self._hands[row] = {"deck": deck, "dealer": dealer, **played}
         self._note_draws(rows)
 
     def after(self, rows: Array, actions: Array, outcome: Outcome) -> None:

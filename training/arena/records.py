@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.game import CODES
 from pokerzoo.training.arena.episodes import Record
 from pokerzoo.training.arena.record_lines import FORMAT, blaming, lines_of, parse
 from pokerzoo.training.storage.files import PathLike, open_text
@@ -22,16 +23,18 @@ def read_records(path: PathLike) -> Iterator[Record]:
         yield record
 
 
-def load_arrays(path: PathLike, features: bool = True, *, state: bool = False) -> dict[str, Array]:
+def load_arrays(
+    path: PathLike, features: bool = True, *, encoding: str = CODES, state: bool = False
+) -> dict[str, Array]:
     """A row for each move: who moved, and what they saw, did and got. For offline RL.
 
     The keys are "observation", "action_mask", "action", "forced", "player", "agent" (its name),
-    "rewards" (for each seat), "done", "episode" and, if asked for, "state".
+    "rewards" (for each seat), "done", "episode" and, if asked for, "state", from the mover's side.
     """
     columns, shape = _Columns(), None
     agents: dict[str, int] = {}
     for episode, (line, record) in enumerate(_unchecked_records(path)):
-        spec = record.spec.replace(features=features)
+        spec = record.spec.replace(features=features, encoding=encoding)
         shape = shape or (spec.game, spec.num_players)
         if shape != (spec.game, spec.num_players):
             raise ValueError(f"{path}: record {episode + 1} is of another game or table size")
@@ -43,7 +46,6 @@ def load_arrays(path: PathLike, features: bool = True, *, state: bool = False) -
             moves["agent"] = seated[moves["player"]]
             columns.add(moves | {"episode": np.full_like(moves["player"], episode)})
     arrays = columns.arrays()
-    arrays["forced"] = arrays["action_mask"].sum(axis=1) == 1
     return arrays | {"agent": np.array(list(agents))[arrays["agent"]]}
 
 
@@ -60,8 +62,12 @@ def _moves_of(record: Record, hand: int, state: bool) -> dict[str, Array]:
             rows[-1].update(action=action, rewards=np.float32(rewards), done=position.done)  # type: ignore[arg-type]
         if not position.done and position.table.hand == hand:
             seen = position.observe(position.player) | {"player": position.player}
-            rows.append(seen | {"state": position.state()} if state else seen)
-    return {key: np.array([row[key] for row in rows]) for key in rows[0]}
+            rows.append(seen | {"state": position.state(position.player)} if state else seen)
+    moves = {key: np.array([row[key] for row in rows]) for key in rows[0]}
+    moves["forced"] = moves["action_mask"].sum(axis=1) == 1
+    if record.spec.start:
+        moves["forced"][: len(record.spec.start.actions)] = True
+    return moves
 
 
 class _Columns:
