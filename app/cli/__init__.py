@@ -11,6 +11,7 @@ import typer
 
 from pokerzoo import __version__
 from pokerzoo.cli.command import as_command
+from pokerzoo.cli.curves import curves
 from pokerzoo.cli.evaluate import evaluate
 from pokerzoo.cli.exploit import exploit
 from pokerzoo.cli.league import league
@@ -25,7 +26,7 @@ from pokerzoo.cli.train import train
 _INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for command in (train, evaluate, league, exploit, sweep, play, serve, replay):
+for command in (train, evaluate, league, curves, exploit, sweep, play, serve, replay):
     app.command()(as_command(command))
 
 

@@ -22,7 +22,9 @@ def count_option(help: str) -> Any:
     return typer.Option(parser=count, metavar="N", help=help)
 
 
-GameName = Annotated[str, typer.Argument(metavar="GAME", help="cow_poke or israeli_poker.")]
+GameName = Annotated[
+    str, typer.Argument(metavar="GAME", help="cow_poke, israeli_poker or a named endgame.")
+]
 Agents = Annotated[
     list[str],
     typer.Argument(

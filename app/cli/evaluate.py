@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pokerzoo.cli import arguments
-from pokerzoo.cli.results import check_outputs, save_outputs, show_json, show_table, span
+from pokerzoo.cli.results import check_outputs, saving, show_json, show_table, span
 from pokerzoo.cli.terminal import announce_compiling, progress_bar
 
 if TYPE_CHECKING:
@@ -51,23 +51,27 @@ def evaluate(
             num_threads=threads,
             progress=progress,
         )
-    if as_json:
-        show_json(result.to_dict())
-    else:
-        _show(result)
-    save_outputs(result, csv, report)
+    with saving(result, csv, report):
+        if as_json:
+            show_json(result.to_dict())
+        else:
+            _show(result)
 
 
 def _show(result: "Evaluation") -> None:
-    game = result.spec.game
-    heading = f"{game.title}: {result.deals:,} deals, {result.hands:,} hands, seed {result.seed}"
+    from pokerzoo.training.arena.describing import title_of
+
+    game, title = result.spec.game, title_of(result.spec)
+    heading = f"{title}: {result.deals:,} deals, {result.hands:,} hands, seed {result.seed}"
     if (ratio := result.results[0].variance_ratio) is not None:
         heading += f"; the control variate left {ratio:.0%} of the variance"
+    if result.hands > result.deals * result.spec.num_players:
+        heading += "; wins, ties and losses count whole matches"
     rows = [
         [
             each.agent + (f" ({each.seats} seats)" if each.seats > 1 else ""),
             f"{each.mean:+.2f}",
-            span(each.ci95),
+            span(each.ci95, each.too_few_samples),
             *(f"{rate:.1%}" for rate in (each.win_rate, each.tie_rate, each.loss_rate)),
         ]
         for each in result.results

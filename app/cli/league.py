@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Annotated
 
 from pokerzoo.cli import arguments
-from pokerzoo.cli.results import check_outputs, save_outputs, show_json, show_table, span
+from pokerzoo.cli.results import TOO_FEW, check_outputs, saving, show_json, show_table, span
 from pokerzoo.cli.terminal import announce_compiling, progress_bar
 
 if TYPE_CHECKING:
-    from pokerzoo.training.arena import League
+    from pokerzoo.training.arena import League, MemberResult, Standing
 
 
 def league(
@@ -39,14 +39,16 @@ def league(
             num_threads=threads,
             progress=progress,
         )
-    if as_json:
-        show_json(result.to_dict())
-    else:
-        _show(result)
-    save_outputs(result, csv, report)
+    with saving(result, csv, report):
+        if as_json:
+            show_json(result.to_dict())
+        else:
+            _show(result)
 
 
 def _show(result: "League") -> None:
+    from pokerzoo.training.arena.describing import title_of
+
     game, standings = result.spec.game, result.standings
     numbers = [str(number + 1) for number in range(len(standings))]
     names = [
@@ -55,22 +57,39 @@ def _show(result: "League") -> None:
     ]
     matrix = [[name, *_margins(result, row)] for row, name in enumerate(names)]
     show_table(
-        f"{game.title}: {result.deals:,} deals a pair, seed {result.seed}. "
+        f"{title_of(result.spec)}: {result.deals:,} deals a pair, seed {result.seed}"
+        f"{', with the control variate' if result.control_variate else ''}. "
         f"Row against column, in {game.unit} a hand (half of the 95% interval):",
         ["agent", *numbers],
         matrix,
     )
-    ratings = [
-        [name, f"{s.rating:+.2f}", span(s.ci95), f"{s.nash_average:+.2f}", f"{s.nash_weight:.0%}"]
-        for name, s in sorted(zip(names, standings, strict=True), key=lambda row: -row[1].rating)
-    ]
+    ranked = sorted(zip(names, standings, strict=True), key=lambda row: -row[1].rating)
     show_table(
-        "Ratings:", ["agent", "rating", "95% interval", "Nash average", "Nash weight"], ratings
+        "Ratings (the mean of a row, with a zero against itself):",
+        ["agent", "rating", "95% interval", "Nash average", "Nash weight"],
+        [
+            [name, *_rating(s), f"{s.nash_average:+.2f}", f"{s.nash_weight:.0%}"]
+            for name, s in ranked
+        ],
     )
+    runs = [run for _, each in ranked if len(each.ids) > 1 for run in each.member_results]
+    if runs:
+        show_table(
+            "Each run's own rating, with an interval over the deals alone:",
+            ["run", "rating", "95% interval"],
+            [[run.agent, *_rating(run)] for run in runs],
+        )
+
+
+def _rating(rated: "Standing | MemberResult") -> list[str]:
+    return [f"{rated.rating:+.2f}", span(rated.ci95, rated.too_few_samples)]
 
 
 def _margins(result: "League", row: int) -> list[str]:
-    pairs = zip(result.matrix[row], result.half_widths[row], strict=True)
-    cells = [f"{mean:+.2f} ({half_width:.2f})" for mean, half_width in pairs]
+    figures = (part[row] for part in (result.matrix, result.half_widths, result.too_few_samples))
+    cells = [
+        f"{mean:+.2f} ({half_width:.2f}){TOO_FEW if too_few else ''}"
+        for mean, half_width, too_few in zip(*figures, strict=True)
+    ]
     cells[row] = ""
     return cells

@@ -1,7 +1,8 @@
 """Showing and saving the results of a match or a league."""
 
+import contextlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,9 @@ from pokerzoo.cli.terminal import console, printable
 
 if TYPE_CHECKING:
     from pokerzoo.training.arena import Evaluation, League
+
+TOO_FEW = "*"
+_TOO_FEW_NOTE = f"{TOO_FEW} Too few samples for a 95% interval: this one is wider, to be safe."
 
 
 def check_outputs(csv: Path | None, report: Path | None, record: Path | None = None) -> None:
@@ -27,15 +31,20 @@ def check_outputs(csv: Path | None, report: Path | None, record: Path | None = N
         require("report", "--report")
 
 
-def save_outputs(result: "Evaluation | League", csv: Path | None, report: Path | None) -> None:
-    if csv:
-        from pokerzoo.training.arena.spreadsheets import write_csv
+@contextlib.contextmanager
+def saving(result: "Evaluation | League", csv: Path | None, report: Path | None) -> Iterator[None]:
+    """Write the files after the results are shown, whatever became of that."""
+    try:
+        yield
+    finally:
+        if csv:
+            from pokerzoo.training.arena.spreadsheets import write_csv
 
-        write_csv(csv, result)
-    if report:
-        from pokerzoo.training.arena.report import write_report
+            write_csv(csv, result)
+        if report:
+            from pokerzoo.training.arena.report import write_report
 
-        write_report(report, result)
+            write_report(report, result)
 
 
 def show_json(value: Any) -> None:
@@ -55,7 +64,10 @@ def show_table(heading: str, columns: Sequence[str], rows: Sequence[Sequence[str
     screen.width = max(screen.width, sum(widths[1:]) + min(widths[0], 24) + 2)
     screen.print(printable(heading), soft_wrap=True)
     screen.print(table)
+    if any(figure.endswith(TOO_FEW) for row in rows for figure in row[1:]):
+        screen.print(f"{_TOO_FEW_NOTE}\n", soft_wrap=True)
 
 
-def span(bounds: Sequence[float]) -> str:
-    return f"{bounds[0]:+.2f} to {bounds[1]:+.2f}"
+def span(bounds: Sequence[float], too_few_samples: bool = False) -> str:
+    """`show_table` explains the mark."""
+    return f"{bounds[0]:+.2f} to {bounds[1]:+.2f}{TOO_FEW if too_few_samples else ''}"

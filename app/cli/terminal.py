@@ -65,11 +65,23 @@ def announce_compiling() -> None:
 
 
 @contextlib.contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
-    """Yields a function of the work done and the total. Piped output gets no bar."""
+def task_bar(title: str) -> Iterator[Callable[[str, float, float], None]]:
+    """Yields a function of the task in hand, its work done and its total. A pipe gets no bar."""
+    from rich.markup import escape
     from rich.progress import Progress
 
     screen = console(stderr=True)
     with Progress(console=screen, transient=True, disable=not screen.is_terminal) as progress:
-        task = progress.add_task(title, total=None)
-        yield lambda done, total: progress.update(task, completed=done, total=total)
+        bar = progress.add_task(title, total=None)
+
+        def show(task: str, done: float, total: float) -> None:
+            progress.update(bar, description=escape(printable(task)), completed=done, total=total)
+
+        yield show
+
+
+@contextlib.contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float, float], None]]:
+    """`task_bar` for a single task."""
+    with task_bar(title) as show:
+        yield lambda done, total: show(title, done, total)

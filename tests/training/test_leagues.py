@@ -1,12 +1,15 @@
 import csv
 import html.parser
+import re
+import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from training_help import first_legal
+from training_help import first_legal, pokerzoo
 
-from pokerzoo.training.arena import evaluate, league
-from pokerzoo.training.arena.ratings import nash_mixture, summarise
+from pokerzoo.training.arena import League, evaluate, league
+from pokerzoo.training.arena.ratings import nash_mixture
 from pokerzoo.training.arena.report import write_report
 from pokerzoo.training.arena.spreadsheets import write_csv
 
@@ -41,21 +44,17 @@ def test_the_nash_mixture_ignores_copies_and_weak_players():
     np.testing.assert_allclose(nash_mixture(skills[:, None] - skills), [0, 1, 0], atol=1e-6)
 
 
-@pytest.mark.parametrize("group_size", [1, 3])
-def test_intervals_cover_deals_and_training_seeds(group_size):
-    random, covered = np.random.default_rng(0), []
-    for seed in range(200):
-        skills = random.normal(size=2 * group_size) * (group_size > 1)  # of two equal recipes
-        noise = random.normal(size=(40, 2 * group_size, 2 * group_size))
-        team = np.repeat([0, 1], group_size)
-        payoffs = (skills[:, None] - skills + noise - noise.swapaxes(1, 2)) * (
-            team[:, None] != team
-        )
-        matrix, half_widths, ratings = summarise(payoffs, team, seed)
-        covered.append(
-            [abs(matrix[0, 1]) <= half_widths[0, 1], ratings[0][0] <= 0 <= ratings[0][1]]
-        )
-    assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.04)
+def test_each_run_of_a_group_has_its_own_score():
+    result = league("israeli_poker", {"two": ["greedy", "random"], "one": "random"}, deals=100)
+    group, alone = result.standings
+    strong, weak = group.member_results
+    match = evaluate("israeli_poker", ["greedy", "random"], deals=100).results[0]
+    assert (strong.id, strong.against) == ("greedy-v0", pytest.approx([0, match.mean]))
+    assert strong.ci95 == pytest.approx(np.divide(match.ci95, 2))
+    assert group.rating == pytest.approx((strong.rating + weak.rating) / 2)
+    assert group.too_few_samples
+    assert not strong.too_few_samples
+    assert alone.member_results[0].rating == pytest.approx(alone.rating)
 
 
 def test_one_run_stands_for_its_checkpoints(tiny_run):
@@ -78,6 +77,41 @@ def test_names_stay_text_in_spreadsheets_and_pages(tmp_path, tiny_run):
     page.feed((tmp_path / "league.html").read_text(encoding="utf-8"))
     assert "script" not in dict(tags)
     assert {*AWKWARD_NAMES, "Payoff matrix", "Learning curves", "folds to a bet"} <= set(text)
-    links = [value for _, pairs in tags for name, value in pairs if name in ("src", "href")]
-    assert len(links) == 4
+    links = [
+        value for _, pairs in tags for name, value in pairs if name in ("src", "srcset", "href")
+    ]
+    assert len(links) == 5
     assert all(link.startswith("data:") for link in links)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate --control-variate --deals 100 --option limit=pot --option stack=[30,40]",
+        "evaluate --precision 0.5 --seed 3 --option hands=2 --option stack=4",
+        "league --control-variate --deals 100 --option max_quiet_sows=0",
+    ],
+)
+def test_a_reports_command_reproduces_its_figures(tmp_path, command):
+    (name, *flags), agents = command.split(), ["random", "greedy"]
+    first = pokerzoo(name, "cow_poke", *agents, *flags, "--report", tmp_path / "r.html")
+    page = html.unescape((tmp_path / "r.html").read_text("utf-8"))
+    _, name, game, _, *flags = shlex.split(re.search("<code>(.*)</code>", page)[1])
+    assert pokerzoo(name, game, *agents, *flags).out == first.out != ""
+    assert ("A control variate" in page) == ("--control-variate" in command)
+    assert ("matches won" in page) == ("hands=2" in command)
+
+
+def test_a_large_leagues_report_is_sorted_and_has_every_figure(tmp_path):
+    result = league("israeli_poker", ["random", "random"], deals=2)
+    skills = np.arange(15.0)
+    standings = [
+        replace(result.standings[0], agent=f"bot {n}", rating=skill)
+        for n, skill in enumerate(skills)
+    ]
+    matrix = skills[:, None] - skills
+    write_report(tmp_path / "r.html", League(result.spec, 0, 2, standings, matrix, 0 * matrix))
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert re.findall(r"<th>bot (\d+)", page)[:15] == [str(n) for n in range(14, -1, -1)]
+    cells = re.findall(r'<td style="[^"]*">(\S+)', page)
+    assert list(map(float, cells)) == [cell for cell in matrix[::-1, ::-1].ravel() if cell]

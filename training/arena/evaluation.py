@@ -4,23 +4,22 @@ import contextlib
 import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from pokerzoo import __version__
-from pokerzoo.envs import GameSpec
+from pokerzoo.envs import GameSpec, game_spec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import MAX_SEED, positive_number, whole_number
 from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.envs.engine.table import MAX_PLAYERS
-from pokerzoo.envs.registry import find_game
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.loading import spec_of
 from pokerzoo.training.arena.match import Watcher, play_block, rotated_lineups
 from pokerzoo.training.arena.recorder import recording
-from pokerzoo.training.arena.statistics import half_width, interval
+from pokerzoo.training.arena.statistics import half_width, variance_ratio
 from pokerzoo.training.arena.tally import Tally
 from pokerzoo.training.arena.watchers import ControlVariateWatcher, StyleWatcher
 from pokerzoo.training.storage.files import PathLike
@@ -46,6 +45,8 @@ class AgentResult:
     by_seat_ci95: list[tuple[float, float]]
     variance_ratio: float | None  # with the control variate: the share of the variance left
     style: dict[str, float] | None
+    too_few_samples: bool = False  # `ci95` is then widened, and covers more than 95%
+    by_seat_too_few_samples: list[bool] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,12 @@ class Evaluation:
     results: list[AgentResult]
     payoffs: Array  # [deals, agents]: reward a hand; the results' means and intervals are of these
     raw_payoffs: Array  # the same before any control variate
+    precision: float | None = None  # that was asked for
+    max_deals: int | None = None  # that were allowed for it
+
+    @property
+    def control_variate(self) -> bool:
+        return self.results[0].variance_ratio is not None
 
     @property
     def deals(self) -> int:
@@ -64,7 +71,8 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         results = [{**asdict(result), "ci95": list(result.ci95)} for result in self.results]
         counts = {"deals": self.deals, "hands": self.hands}
-        return {**provenance(self.spec, self.seed), **counts, "results": results}
+        method = {"control_variate": self.control_variate, "precision": self.precision}
+        return {**provenance(self.spec, self.seed), **counts, **method, "results": results}
 
 
 def evaluate(
@@ -102,7 +110,7 @@ def evaluate(
     seating_seed, *agent_seeds = spawn_seeds(seed, 1 + len(agents))
     players = [_seeded(each, spec, own) for each, own in zip(agents, agent_seeds, strict=True)]
     places = [min(seat, len(players) - 1) for seat in range(spec.num_players)]
-    random, tally = np.random.default_rng(seating_seed), Tally(places)
+    random, tally = np.random.default_rng(seating_seed), Tally(places, spec.options.max_loss())
 
     with recording(record, players) if record else contextlib.nullcontext() as recorder:
         watchers: list[Watcher] = [each for each in (luck, styles, recorder) if each]
@@ -113,28 +121,36 @@ def evaluate(
             block = play_block(spec, players, lineups, seed, tally.deals, watchers, threads)
             tally.add(block, luck.terms if luck else None)
             if precision and tally.deals == goal:
-                goal = min(deals, _deals_needed(tally.payoffs(), precision))
+                goal = min(deals, _deals_needed(tally, precision))
             if progress:
                 progress(tally.deals, goal)
 
     payoffs, raw_payoffs = tally.payoffs(), tally.raw_payoffs()
-    if precision and half_width(payoffs).max() > precision:
+    margin, means = tally.margin(payoffs), np.array([column.mean() for column in payoffs.T])
+    if precision and margin.half_width.max() > precision:
         warnings.warn(f"{deals:,} deals were too few to reach ±{precision:g}", stacklevel=2)
-    results = [
-        AgentResult(
-            player.name,
-            player.id,
-            places.count(number),
-            float(payoffs[:, number].mean()),
-            interval(payoffs[:, number]),
-            *tally.outcome_rates(number),
-            *tally.by_seat(number),
-            variance_ratio=_ratio(payoffs[:, number], raw_payoffs[:, number]) if luck else None,
-            style=styles.rates(number) if styles else None,
+    results = []
+    for number, player in enumerate(players):
+        by_seat, seat_margin = tally.by_seat(number)
+        ratio = variance_ratio(payoffs[:, number], raw_payoffs[:, number])
+        results.append(
+            AgentResult(
+                player.name,
+                player.id,
+                places.count(number),
+                float(means[number]),
+                margin.around(means)[number],
+                *tally.outcome_rates(number),
+                by_seat.tolist(),
+                seat_margin.around(by_seat),
+                variance_ratio=ratio if luck else None,
+                style=styles.rates(number) if styles else None,
+                too_few_samples=bool(margin.too_few_samples[number]),
+                by_seat_too_few_samples=seat_margin.too_few_samples.tolist(),
+            )
         )
-        for number, player in enumerate(players)
-    ]
-    return Evaluation(spec, seed, tally.hands, results, payoffs, raw_payoffs)
+    max_deals = deals if precision else None
+    return Evaluation(spec, seed, tally.hands, results, payoffs, raw_payoffs, precision, max_deals)
 
 
 def table_for(game: Any, agents: Sequence[Any], options: Mapping[str, Any] | None) -> GameSpec:
@@ -142,13 +158,10 @@ def table_for(game: Any, agents: Sequence[Any], options: Mapping[str, Any] | Non
     if isinstance(agents, str) or not 2 <= len(agents) <= MAX_PLAYERS:
         raise ValueError(f"give a list of 2 to {MAX_PLAYERS} agents")
     options = dict(options or {})
-    if isinstance(game, str):
-        found = find_game(game)
-        if "num_players" in (field.name for field in fields(found.options)):
-            options.setdefault("num_players", len(agents))
-        spec = found.spec(**options)
-    else:
-        spec = spec_of(game).replace(**options)
+    spec = game_spec(game) if isinstance(game, str) else spec_of(game)
+    if isinstance(game, str) and "num_players" in spec.option_values() and not spec.start:
+        options.setdefault("num_players", len(agents))
+    spec = spec.replace(**options)
     if len(agents) not in (2, spec.num_players):
         raise ValueError(
             f"this table of {spec.name} has {spec.num_players} seats, so it takes one agent a "
@@ -173,11 +186,10 @@ def _seeded(agent: Any, spec: GameSpec, seed: int) -> Agent:
     return loaded
 
 
-def _deals_needed(payoffs: Array, precision: float) -> int:
+def _deals_needed(tally: Tally, precision: float) -> int:
     """Aims a little high, so that the stop does not hang on one lucky estimate of the spread."""
+    payoffs = tally.payoffs()
     excess = min(float(half_width(payoffs).max()) / precision, MAX_DEALS)
-    return len(payoffs) if excess <= 1 else math.ceil(1.05 * len(payoffs) * excess**2)
-
-
-def _ratio(payoffs: Array, raw_payoffs: Array) -> float:
-    return float(payoffs.var() / raw_payoffs.var()) if raw_payoffs.var() > 0 else 1.0
+    if excess > 1:
+        return math.ceil(1.05 * tally.deals * excess**2)
+    return tally.deals * (2 if tally.margin(payoffs).half_width.max() > precision else 1)

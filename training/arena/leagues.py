@@ -1,10 +1,8 @@
 """A round robin of agents, or of groups of runs."""
 
 import itertools
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ import numpy as np
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import MAX_SEED, whole_number
-from pokerzoo.training.agents import Agent, builtin_names, load_agent
+from pokerzoo.training.arena.entrants import load_entrants
 from pokerzoo.training.arena.evaluation import (
     DEFAULT_DEALS,
     MAX_DEALS,
@@ -22,10 +20,20 @@ from pokerzoo.training.arena.evaluation import (
     provenance,
     table_for,
 )
-from pokerzoo.training.storage.runs import checkpoints_of, is_run, runs_in
 
-MAX_MEMBERS = 64
 MAX_PAYOFFS = 200_000_000
+
+
+@dataclass(frozen=True)
+class MemberResult:
+    """One run of a group, or an entrant that is one agent."""
+
+    agent: str
+    id: str
+    rating: float  # the entrant's is the mean of its members'
+    ci95: tuple[float, float]  # over the deals alone
+    too_few_samples: bool
+    against: list[float]  # reward a hand against each entrant, and zero for its own
 
 
 @dataclass(frozen=True)
@@ -33,12 +41,14 @@ class Standing:
     agent: str
     members: list[str]  # the agents of a group, or else the one
     ids: list[str]
-    rating: float  # mean reward a hand against the whole field, itself included
+    rating: float  # the mean of its row of the matrix, which has a zero against itself
     ci95: tuple[float, float]
     nash_weight: float
     nash_average: float  # reward a hand against the Nash mixture
     by_seat: list[float]
     style: dict[str, float] | None
+    too_few_samples: bool = False  # deals or runs; `ci95` is then wide, and covers more than 95%
+    member_results: tuple[MemberResult, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +59,19 @@ class League:
     standings: list[Standing]
     matrix: Array  # [i, j]: the reward a hand of i against j
     half_widths: Array  # of its 95% intervals
+    too_few_samples: Any = False  # an array, for each of them
+    control_variate: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         bounds = np.stack([self.matrix - self.half_widths, self.matrix + self.half_widths], axis=-1)
         return {
             **provenance(self.spec, self.seed),
             "deals": self.deals,
+            "control_variate": self.control_variate,
             "results": [asdict(standing) for standing in self.standings],
             "matrix": self.matrix.tolist(),
             "matrix_ci95": bounds.tolist(),
+            "matrix_too_few_samples": np.full(self.matrix.shape, self.too_few_samples).tolist(),
         }
 
 
@@ -81,7 +95,7 @@ def league(
     """
     spec = table_for(game, [None, None], options)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    entrants = _entrants(agents, spec, seed)
+    entrants = load_entrants(agents, spec, seed)
     members = [member for _, group in entrants for member in group]
     team = np.repeat(np.arange(len(entrants)), [len(group) for _, group in entrants])
     deals = whole_number("deals", deals, 2, min(MAX_DEALS, MAX_PAYOFFS // len(members) ** 2))
@@ -89,6 +103,7 @@ def league(
     pair_up = itertools.combinations if spec.num_players == 2 else itertools.permutations
     pairs = [(a, b) for a, b in pair_up(range(len(members)), 2) if team[a] != team[b]]
     payoffs = np.zeros((deals, len(members), len(members)), np.float32)
+    hands = np.zeros(payoffs.shape[1:])
     seen: list[list[AgentResult]] = [[] for _ in entrants]
     for number, (a, b) in enumerate(pairs):
         match = evaluate(
@@ -103,67 +118,47 @@ def league(
         share = match.payoffs[:, 0] / (1 if spec.num_players == 2 else 2)
         payoffs[:, a, b] += share
         payoffs[:, b, a] -= share
+        hands[[a, b], [b, a]] += match.hands
         seen[team[a]].append(match.results[0])
         seen[team[b]].append(match.results[1])
         if progress:
             progress(number + 1, len(pairs))
 
-    # SciPy's statistics take a second to import, which evaluations need not wait for.
+    # SciPy's solvers take a second to import, which evaluations need not wait for.
     from pokerzoo.training.arena.ratings import nash_mixture, ratings_of, summarise
 
-    matrix, half_widths, rating_intervals = summarise(payoffs, team, seed)
-    mixture = nash_mixture(matrix)
+    shrinkage = max(each.variance_ratio or 1 for results in seen for each in results) ** 0.5
+    summary = summarise(payoffs, hands, team, shrinkage * spec.options.max_loss())
+    matrix, mixture = summary.matrix, nash_mixture(summary.matrix)
+    ratings, own_ratings = ratings_of(matrix), ratings_of(summary.against)
+    own_results = [
+        MemberResult(
+            member.name,
+            member.id,
+            float(own_ratings[number]),
+            summary.member_ratings.around(own_ratings)[number],
+            bool(summary.member_ratings.too_few_samples[number]),
+            summary.against[number].tolist(),
+        )
+        for number, member in enumerate(members)
+    ]
     standings = [
         Standing(
             name,
             [member.name for member in group],
             [member.id for member in group],
-            float(ratings_of(matrix)[number]),
-            rating_intervals[number],
+            float(ratings[number]),
+            summary.ratings.around(ratings)[number],
             float(mixture[number]),
             float(matrix[number] @ mixture),
             np.mean([result.by_seat for result in seen[number]], axis=0).tolist(),
             _mean_style(seen[number]) if style else None,
+            bool(summary.ratings.too_few_samples[number]),
+            tuple(itertools.compress(own_results, team == number)),
         )
         for number, (name, group) in enumerate(entrants)
     ]
-    return League(spec, seed, deals, standings, matrix, half_widths)
-
-
-def _entrants(
-    agents: Sequence[Any] | Mapping[str, Any], spec: GameSpec, seed: int
-) -> list[tuple[str, list[Agent]]]:
-    def folder_of(agent: Any) -> Path | None:
-        is_path = isinstance(agent, str | os.PathLike) and agent not in builtin_names(spec)
-        return Path(agent).expanduser() if is_path and os.path.isdir(agent) else None  # noqa: PTH112
-
-    given = [agents] if isinstance(agents, str | os.PathLike) else agents
-    named: list[tuple[str | None, Any]] = (
-        list(given.items()) if isinstance(given, Mapping) else [(None, agent) for agent in given]
-    )
-    if len(named) == 1 and (folder := folder_of(named[0][1])):
-        parts = checkpoints_of(folder) if is_run(folder) else runs_in(folder)
-        named = [(_short_name(part), part) for part in parts]
-
-    groups = []
-    for name, agent in named:
-        folder = folder_of(agent)
-        if folder and runs_in(folder):
-            name, agent = name or str(agent), runs_in(folder)
-        groups.append((name, list(agent) if isinstance(agent, list | tuple) else [agent]))
-    sizes = [len(group) for _, group in groups]
-    if len(groups) < 2 or min(sizes) == 0 or sum(sizes) > MAX_MEMBERS:
-        raise ValueError(
-            f"a league takes 2 to {MAX_MEMBERS} agents, or a run with that many checkpoints; "
-            f"this is {sum(sizes)} in {len(groups)} entries"
-        )
-    loaded = [(name, [load_agent(each, spec, seed) for each in group]) for name, group in groups]
-    return [(name or " + ".join(each.name for each in group), group) for name, group in loaded]
-
-
-def _short_name(path: Path) -> str:
-    steps = path.stem.removeprefix("step_")
-    return f"{int(steps):,} steps" if path.is_file() and steps.isdecimal() else path.name
+    return League(spec, seed, deals, standings, matrix, *summary.cells, control_variate)
 
 
 def _mean_style(results: list[AgentResult]) -> dict[str, float]:

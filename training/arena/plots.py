@@ -1,60 +1,89 @@
-"""The figures of a report."""
+"""Figures, for reports and for papers."""
 
+import io
+import warnings
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.training.storage.runs import learning_curve
+from pokerzoo.envs.drawing.words import short_names
+from pokerzoo.training.arena.curves import Curve
 
+WIDTH = 7.0  # inches
+# Each format, with what keeps the date out of it, so that a figure is the same whenever it is made.
+FORMATS = {"pdf": {"CreationDate": None}, "png": {}, "svg": {"Date": None}}
 _BLUE = "#24609c"
-_LONGEST_LABEL = 32
+_LABEL_LETTERS_AN_INCH = 5
+_COLOURS, _DASHES = 10, ["-", "--", ":", "-."]
+_MOST_MARKERS = 30
 
 
-def heat_map(names: Sequence[str], matrix: Array, half_widths: Array) -> Figure:
-    count = len(names)
-    figure, axes = _figure(min(3 + 0.85 * count, 12), min(1.6 + 0.6 * count, 10))
-    reach = np.abs(matrix).max() or 1
-    axes.imshow(matrix, cmap="RdBu", vmin=-1.15 * reach, vmax=1.15 * reach, aspect="auto")
-    axes.set_xticks(range(count), _labels(names), rotation=30, ha="right", parse_math=False)
-    axes.set_yticks(range(count), _labels(names), parse_math=False)
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
-    for (row, column), mean in np.ndenumerate(matrix):
-        if row != column and count <= 14:
-            colour = "white" if abs(mean) > 0.6 * reach else "black"
-            text = f"{mean:+.2f}\n±{half_widths[row, column]:.2f}"
-            axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=8.5)
-    return figure
-
-
-def intervals(names: Sequence[str], means: Sequence[float], bounds: Array, label: str) -> Figure:
-    figure, axes = _figure(7, 1 + 0.35 * len(names))
+def intervals(
+    names: Sequence[str], means: Sequence[float], bounds: Array, label: str, width: float = WIDTH
+) -> Figure:
+    figure, axes = _figure(width, 0.8 + 0.3 * len(names))
     errors = np.abs(bounds.T - means)
     axes.axvline(0, color="0.8", linewidth=1)
     axes.errorbar(means, range(len(names)), xerr=errors, fmt="o", color=_BLUE, capsize=3, ms=4)
-    axes.set_yticks(range(len(names)), _labels(names), parse_math=False)
+    labels = short_names(names, round(_LABEL_LETTERS_AN_INCH * width))
+    axes.set_yticks(range(len(names)), labels, parse_math=False)
     axes.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
     return figure
 
 
-def learning_curves(groups: Mapping[str, Sequence[Path]], label: str) -> Figure:
-    """A line for each run, and a colour for each group of runs."""
-    figure, axes = _figure(7, 3.4)
-    handles = []
-    for number, runs in enumerate(groups.values()):
-        lines = [axes.plot(*learning_curve(run), ".-", color=f"C{number}", lw=1) for run in runs]
-        handles.append(lines[0][0])
-    axes.axhline(0, color="0.8", linewidth=1, zorder=0)
+def learning_curves(
+    curves: Mapping[str, Curve],
+    label: str,
+    width: float = WIDTH,
+    *,
+    x_label: str = "learner steps",
+    title: str = "",
+    note: str = "",
+    log: bool = False,
+) -> Figure:
+    """The legend is below the axes, where it hides no curve, and `note` is its heading."""
+    names = short_names(list(curves), round(2 * _LABEL_LETTERS_AN_INCH * width) - 10)
+    labels = [
+        f"{name} ({curve.runs} runs)" if curve.runs > 1 else name
+        for name, curve in zip(names, curves.values(), strict=True)
+    ]
+    columns = max(int(2 * _LABEL_LETTERS_AN_INCH * width) // (max(map(len, labels)) + 4), 1)
+    figure, axes = _figure(width, 1.5 + width / 4 + 0.22 * -(-len(labels) // columns))
+    lines = []
+    for number, curve in enumerate(curves.values()):
+        colour, dashes = f"C{number}", _DASHES[number // _COLOURS % len(_DASHES)]
+        marker = "." if len(curve.x) <= _MOST_MARKERS else ""
+        lines += axes.plot(curve.x, curve.mean, color=colour, ls=dashes, lw=1.4, marker=marker)
+        axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, lw=0)
+    axes.grid(axis="y", color="0.9")
+    axes.set_axisbelow(True)
+    if log:
+        axes.set_yscale("log")
+        axes.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
+        axes.yaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_major_formatter(EngFormatter())
-    axes.set(xlabel="learner steps", ylabel=label)
-    for text in axes.legend(handles, _labels(list(groups)), frameon=False).get_texts():
+    legend = figure.legend(
+        lines, labels, loc="outside lower center", ncols=columns, frameon=False, title=note
+    )
+    texts = axes.set_xlabel(x_label), axes.set_ylabel(label), axes.set_title(title)
+    for text in (*texts, *legend.get_texts()):
         text.set_parse_math(False)
     return figure
+
+
+def as_bytes(figure: Figure, kind: str) -> bytes:
+    file = io.BytesIO()
+    # Publishers refuse the Type 3 fonts that Matplotlib would put in a PDF.
+    settings = {"svg.hashsalt": "pokerzoo", "pdf.fonttype": 42}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
+        figure.savefig(file, format=kind, dpi=150, metadata=FORMATS[kind])
+    return file.getvalue()
 
 
 def _figure(width: float, height: float) -> tuple[Figure, Axes]:
@@ -62,9 +91,3 @@ def _figure(width: float, height: float) -> tuple[Figure, Axes]:
     axes = figure.subplots()
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
-
-
-def _labels(names: Sequence[str]) -> list[str]:
-    """Paths differ at their ends, so that is the part to keep."""
-    plain = ["".join(char if char.isprintable() else " " for char in name) for name in names]
-    return [name if len(name) <= _LONGEST_LABEL else f"…{name[-_LONGEST_LABEL:]}" for name in plain]

@@ -1,14 +1,23 @@
 """From a matrix of payoffs to one number for each player."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import linprog, minimize
 from scipy.special import xlogy
-from scipy.stats import bootstrap, t
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.training.arena.statistics import half_width
+from pokerzoo.training.arena.statistics import Margin, margin_of, with_groups
 
-_RESAMPLES = 2_000
+_FEWEST_RUNS = 3  # the interval of a group of two covers 95% to 99%, and is mostly very wide
+
+
+class Summary(NamedTuple):
+    matrix: Array  # [entrants, entrants]
+    cells: Margin  # likewise
+    ratings: Margin  # [entrants]
+    against: Array  # [members, entrants]
+    member_ratings: Margin  # [members], over the deals alone
 
 
 def ratings_of(matrix: Array) -> Array:
@@ -44,52 +53,43 @@ def nash_mixture(matrix: Array) -> Array:
     return np.asarray(mixture / mixture.sum())
 
 
-def summarise(
-    payoffs: Array, team: Array, seed: int
-) -> tuple[Array, Array, list[tuple[float, float]]]:
-    """The entrants' matrix, its half-widths, and the intervals of their ratings.
+def summarise(payoffs: Array, hands: Array, team: Array, max_loss: float) -> Summary:
+    """`payoffs` is [deals, members, members], and came from `hands` [members, members].
 
-    `payoffs` is [deals, members, members], and `team` gives each member's entrant.
+    `team` gives each member's entrant.
     """
-    teams = np.arange(team.max() + 1)
-    weights = (team == teams[:, None]) / np.bincount(team)[:, None]  # [entrants, members]
-    by_deal = weights.astype(np.float32) @ payoffs @ weights.T.astype(np.float32)
-    matrix, between_members = by_deal.mean(axis=0, dtype=np.float64), payoffs.mean(axis=0)
+    deals, sizes = len(payoffs), np.bincount(team)
+    belongs = team == np.arange(len(sizes))[:, None]  # [entrants, members]
+    weights = (belongs / sizes[:, None]).astype(np.float32)
+    members_by_deal = payoffs @ weights.T
+    by_deal, against = weights @ members_by_deal, members_by_deal.mean(axis=0, dtype=np.float64)
+    matrix = by_deal.mean(axis=0, dtype=np.float64)
     matrix = (matrix - matrix.T) / 2
 
-    ratings = ratings_of(by_deal).astype(np.float64)
-    resampled = bootstrap(
-        (ratings,),
-        np.mean,
-        n_resamples=_RESAMPLES,
-        batch=max(1, 2**24 // ratings.size),
-        method="percentile",
-        rng=seed,
-    ).confidence_interval
-
     # Each group is a small sample of its recipe, and adds a variance of its own.
-    against = between_members @ weights.T  # [members, entrants]
-    cell_terms, rating_terms, freedoms = [], [], []
-    for group in teams[np.bincount(team) > 1]:
+    cell_terms, rating_terms = [], []
+    for group in np.flatnonzero(sizes > 1):
         own = against[team == group]
-        cells = np.zeros((len(own), len(teams), len(teams)))
+        cells = np.zeros((len(own), *matrix.shape))
         cells[:, group], cells[:, :, group] = own, -own
-        cell_terms.append(cells.var(axis=0, ddof=1) / len(own))
-        rating_terms.append(ratings_of(cells).var(axis=0, ddof=1) / len(own))
-        freedoms.append(len(own) - 1)
+        cell_terms.append((cells.var(axis=0, ddof=1).ravel() / len(own), len(own)))
+        rating_terms.append((ratings_of(cells).var(axis=0, ddof=1) / len(own), len(own)))
 
-    middle = ratings_of(matrix)
-    low = middle - _widened(middle - resampled.low, rating_terms, freedoms)
-    high = middle + _widened(resampled.high - middle, rating_terms, freedoms)
-    intervals = list(zip(low.tolist(), high.tolist(), strict=True))
-    return matrix, _widened(half_width(by_deal), cell_terms, freedoms), intervals
+    cell_hands = belongs @ hands @ belongs.T
+    np.fill_diagonal(cell_hands, np.inf)  # nobody plays itself, so that zero is exact
+    flat = margin_of(by_deal.reshape(deals, -1), cell_hands.ravel(), max_loss)
+    half_widths = with_groups(flat, deals, cell_terms).half_width.reshape(matrix.shape)
+    few_runs = (sizes > 1) & (sizes < _FEWEST_RUNS)
+    too_few = flat.too_few_samples.reshape(matrix.shape) | few_runs | few_runs[:, None]
+    np.fill_diagonal(too_few, False)
 
-
-def _widened(over_deals: Array, variances: list[Array], freedoms: list[int]) -> Array:
-    """Add the groups' variances to a half-width, with Welch's degrees of freedom."""
-    if not variances:
-        return over_deals
-    total = (over_deals / t.ppf(0.975, np.inf)) ** 2 + sum(variances)
-    spread = sum(v**2 / freedom for v, freedom in zip(variances, freedoms, strict=True))
-    freedom = np.divide(total**2, spread, out=np.full(total.shape, np.inf), where=spread > 0)
-    return np.asarray(t.ppf(0.975, freedom) * np.sqrt(total))
+    stake = max_loss * (1 - 1 / len(sizes))  # a rating's zero against itself is not at risk
+    ratings = margin_of(ratings_of(by_deal), belongs @ hands.sum(axis=1), stake)
+    ratings = with_groups(ratings, deals, rating_terms)
+    return Summary(
+        matrix,
+        Margin(half_widths, too_few),
+        ratings._replace(too_few_samples=ratings.too_few_samples | few_runs),
+        against,
+        margin_of(ratings_of(members_by_deal), hands.sum(axis=1), stake),
+    )

@@ -1,45 +1,54 @@
 """Results as one self-contained HTML page."""
 
 import base64
-import io
+import shlex
 import warnings
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
 from pokerzoo.envs.poker.hands import CATEGORIES
 from pokerzoo.training.arena import plots
+from pokerzoo.training.arena.curves import Curve, curve_of
+from pokerzoo.training.arena.describing import changed_options, title_of
 from pokerzoo.training.arena.evaluation import Evaluation
 from pokerzoo.training.arena.leagues import League
 from pokerzoo.training.storage.files import PathLike, write_atomically
 from pokerzoo.training.storage.runs import run_holding
 
+_WIDTHS = {"wide": plots.WIDTH, "narrow": 3.9}  # inches; the second is for a phone
+
 
 def write_report(path: PathLike, result: Evaluation | League) -> None:
     """Play with `style=True` to have the agents' styles in it."""
     data, unit = result.to_dict(), f"{result.spec.game.unit} a hand"
-    rows, is_league = data["results"], isinstance(result, League)
-    names = [row["agent"] for row in rows]
-    means = [row["rating" if is_league else "mean"] for row in rows]
+    is_league, score = isinstance(result, League), "mean"
+    rows = [row | {"number": number} for number, row in enumerate(data["results"])]
+    if is_league:
+        score = "rating"
+        rows.sort(key=lambda row: -row[score])
+    names, means = [row["agent"] for row in rows], [row[score] for row in rows]
     bounds = np.array([row["ci95"] for row in rows])
 
-    figures = {"intervals": plots.intervals(names, means, bounds, unit)}
-    if isinstance(result, League):
-        figures["matrix"] = plots.heat_map(names, result.matrix, result.half_widths)
-    if runs := _runs_behind(result):
-        figures["curves"] = plots.learning_curves(runs, f"{unit} against the panel")
+    figures = {"intervals": _in_both_widths(partial(plots.intervals, names, means, bounds, unit))}
+    if curves := _curves_behind(rows):
+        figures["curves"] = _in_both_widths(partial(plots.learning_curves, curves, unit))
 
     measures = list({name: None for row in rows for name in row["style"] or {}})
     page = _template().render(
-        title=result.spec.game.title,
+        title=title_of(result.spec),
         unit=unit,
         data=data,
+        rows=rows,
         is_league=is_league,
-        figures={name: _as_data_url(figure) for name, figure in figures.items()},
+        reach=np.abs(data.get("matrix", 0)).max() or 1,
+        flags=_flags(result),
+        figures=figures,
         habits=[name for name in measures if name not in CATEGORIES],
         categories=[
             name for name in CATEGORIES if any((row["style"] or {}).get(name) for row in rows)
@@ -48,18 +57,29 @@ def write_report(path: PathLike, result: Evaluation | League) -> None:
     write_atomically(path, page.encode(errors="backslashreplace"))
 
 
-def _runs_behind(result: Evaluation | League) -> dict[str, list[Path]]:
-    groups: dict[str, list[Path]] = {}
-    if isinstance(result, League):
-        sources = [(row.agent, row.members) for row in result.standings]
-    else:
-        sources = [(row.agent, [row.agent]) for row in result.results]
-    for name, members in sources:
-        for member in members:
-            run = run_holding(Path(member))
-            if run and not any(run in runs for runs in groups.values()):
-                groups.setdefault(name if len(members) > 1 else str(run), []).append(run)
-    return groups
+def _flags(result: Evaluation | League) -> str:
+    """All that the command needs, besides the game and the agents, to give these figures."""
+    words = ["--deals", str(result.deals)]
+    if isinstance(result, Evaluation) and result.precision:
+        words = ["--precision", str(result.precision), "--deals", str(result.max_deals)]
+    words += ["--seed", str(result.seed), *["--control-variate"] * result.control_variate]
+    for option in changed_options(result.spec):
+        words += ["--option", option]
+    return shlex.join(words)
+
+
+def _curves_behind(rows: list[dict[str, Any]]) -> dict[str, Curve]:
+    curves, drawn = {}, set()
+    for row in rows:
+        holders = (run_holding(Path(member)) for member in row.get("members", [row["agent"]]))
+        runs = [run for run in dict.fromkeys(holders) if run and run not in drawn]
+        drawn.update(runs)
+        try:
+            if runs:
+                curves[row["agent"] if len(runs) > 1 else str(runs[0])] = curve_of(runs)
+        except ValueError as error:  # no reason to lose the rest
+            warnings.warn(f"the report lacks a learning curve: {error}", stacklevel=3)
+    return curves
 
 
 def _template() -> jinja2.Template:
@@ -70,9 +90,9 @@ def _template() -> jinja2.Template:
     return environment.get_template("report.html.jinja")
 
 
-def _as_data_url(figure: Figure) -> str:
-    svg = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "pokerzoo"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the tables show every name whole
-        figure.savefig(svg, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+def _in_both_widths(draw: Callable[[float], Figure]) -> dict[str, str]:
+    pictures = {name: plots.as_bytes(draw(width), "svg") for name, width in _WIDTHS.items()}
+    return {
+        name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+        for name, svg in pictures.items()
+    }

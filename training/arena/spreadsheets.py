@@ -2,11 +2,15 @@
 
 import csv
 import io
+import json
 from typing import Any
 
+from pokerzoo.training.arena.describing import changed_options
 from pokerzoo.training.arena.evaluation import Evaluation
 from pokerzoo.training.arena.leagues import League
 from pokerzoo.training.storage.files import PathLike, write_atomically
+
+_LAST_COLUMNS = ["too_few_samples", "game", "options"]
 
 
 def write_csv(path: PathLike, result: Evaluation | League) -> None:
@@ -19,10 +23,11 @@ def write_csv(path: PathLike, result: Evaluation | League) -> None:
 
 def _evaluation_rows(evaluation: Evaluation) -> list[list[Any]]:
     header = ["agent", "id", "mean", "ci95_low", "ci95_high", "win_rate", "tie_rate", "loss_rate"]
-    return [[*header, "deals"]] + [
-        [r.agent, r.id, r.mean, *r.ci95, r.win_rate, r.tie_rate, r.loss_rate, evaluation.deals]
-        for r in evaluation.results
-    ]
+    rows: list[list[Any]] = [[*header, "deals", *_LAST_COLUMNS]]
+    for r in evaluation.results:
+        figures = [r.mean, *r.ci95, r.win_rate, r.tie_rate, r.loss_rate, evaluation.deals]
+        rows.append([r.agent, r.id, *figures, *_last_cells(evaluation, r.too_few_samples)])
+    return rows
 
 
 def _league_rows(league: League) -> list[list[Any]]:
@@ -34,7 +39,14 @@ def _league_rows(league: League) -> list[list[Any]]:
         cells = [float(number) for pair in zip(means, halves, strict=True) for number in pair]
         ratings = [s.rating, *s.ci95, s.nash_weight, s.nash_average]
         rows.append([s.agent, " ".join(s.ids), *ratings, *cells])
+        rows[-1] += _last_cells(league, s.too_few_samples)
+        rows[-1].append(json.dumps([each.rating for each in s.member_results]))
+    rows[0] += [*_LAST_COLUMNS, "member_ratings"]
     return rows
+
+
+def _last_cells(result: Evaluation | League, too_few_samples: bool) -> list[Any]:
+    return [too_few_samples, result.spec.game.id, " ".join(changed_options(result.spec))]
 
 
 def _as_cell(value: Any) -> Any:

@@ -1,25 +1,78 @@
 """Means with 95% intervals."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import stdtrit
 
 from pokerzoo.envs.arrays import Array
 
+_FEWEST_SAMPLES = 30
+_SAMPLES_A_SQUARED_SKEW = 25  # Cochran's rule
+_UNSEEN_HANDS = 3  # the rule of three: a sample may well miss what it should have held 3 times
+_HANDS_TO_SEE_TAILS = 2_000
+_ROUNDING = 1e-6  # a margin below this has no skew to speak of
 
-def quantile(count: int) -> float:
-    """Standard errors in half of a 95% interval from `count` samples."""
-    return float(stdtrit(count - 1, 0.975))
+
+class Margin(NamedTuple):
+    """Half of a 95% interval. From too few samples it is widened, and covers more than 95%."""
+
+    half_width: Array
+    too_few_samples: Array
+
+    def around(self, means: Array) -> list[tuple[float, float]]:
+        lows, highs = (means - self.half_width).tolist(), (means + self.half_width).tolist()
+        return list(zip(lows, highs, strict=True))
+
+
+def quantile(freedom: Array | float) -> Array:
+    """Standard errors in half of a 95% interval."""
+    return np.asarray(stdtrit(freedom, 0.975))
 
 
 def half_width(samples: Array) -> Array:
     """Of Student's 95% interval for the mean over the first axis."""
     count = len(samples)
-    return np.asarray(quantile(count) * samples.std(axis=0, ddof=1) / np.sqrt(count))
+    return np.asarray(quantile(count - 1) * samples.std(axis=0, ddof=1) / np.sqrt(count))
 
 
-def interval(samples: Array) -> tuple[float, float]:
-    mean, half = float(samples.mean()), float(half_width(samples))
-    return mean - half, mean + half
+def margin_of(payoffs: Array, hands: Array | float, max_loss: float) -> Margin:
+    """For each column of `payoffs` [deals, columns], which came from that many `hands`."""
+    deviations = (column - column.mean(dtype=np.float64) for column in payoffs.T)
+    sums = np.array([[each @ each, (each * each) @ each] for each in deviations])
+    return margin_from_sums(len(payoffs), sums[:, 0], sums[:, 1], hands, max_loss)
+
+
+def margin_from_sums(
+    deals: int, squares: Array, cubes: Array, hands: Array | float, max_loss: float
+) -> Margin:
+    """Student's margin where it can be trusted, from sums of the deviations' powers.
+
+    It cannot with few deals, with few for their skew, or while a few hands for the whole stake,
+    of a kind not yet seen, would move the mean by more. Room is then made for such hands.
+    """
+    student = quantile(deals - 1) * np.sqrt(squares / (deals - 1) / deals)
+    squared_skew = deals * cubes**2 / np.where(student > _ROUNDING, squares**3, np.inf)
+    unseen = _UNSEEN_HANDS * max_loss / hands
+    too_few = deals < _FEWEST_SAMPLES + _SAMPLES_A_SQUARED_SKEW * squared_skew
+    too_few |= (student < unseen) & (hands < _HANDS_TO_SEE_TAILS)
+    return Margin(student + too_few * unseen, too_few)
+
+
+def with_groups(over_deals: Margin, deals: int, groups: list[tuple[Array, int]]) -> Margin:
+    """Add the variance of each group's mean, which is given with the group's size.
+
+    The degrees of freedom are Welch's, but with each part weighed by its own interval and not by
+    its variance: a few runs that happen to agree must not pass for a well measured recipe.
+    """
+    if not groups:
+        return over_deals
+    of_deals = (over_deals.half_width / quantile(deals - 1)) ** 2
+    variances = np.array([of_deals, *(variance for variance, _ in groups)])
+    freedoms = np.array([deals, *(size for _, size in groups)])[:, None] - 1
+    weights = quantile(freedoms) ** 2 * variances + np.finfo(np.float32).tiny
+    freedom = weights.sum(axis=0) ** 2 / (weights**2 / freedoms).sum(axis=0)
+    return over_deals._replace(half_width=quantile(freedom) * np.sqrt(variances.sum(axis=0)))
 
 
 def per_hand(rewards: Array, hands: Array) -> Array:
@@ -42,8 +95,12 @@ def without_luck(payoffs: Array, luck: Array) -> Array:
         own, other = slice(half, None, 2), slice(1 - half, None, 2)
         target = (payoffs[other] - payoffs[other].mean(axis=0)).ravel()
         terms = luck[other].reshape(len(target), -1)
-        weights = np.linalg.lstsq(terms, target, rcond=0.03)[
-            0
-        ]  # a term that hardly varies is noise
+        weights, *_ = np.linalg.lstsq(terms, target, rcond=0.03)  # what hardly varies is noise
         adjusted[own] -= luck[own] @ weights
     return adjusted
+
+
+def variance_ratio(payoffs: Array, raw_payoffs: Array) -> float:
+    """The share of the variance that a control variate has left."""
+    raw = raw_payoffs.var(axis=0).sum()
+    return float(payoffs.var(axis=0).sum() / raw) if raw > 0 else 1.0

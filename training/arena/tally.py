@@ -6,13 +6,21 @@ import numpy as np
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.training.arena.match import Block
-from pokerzoo.training.arena.statistics import per_hand, quantile, without_luck
+from pokerzoo.training.arena.statistics import (
+    Margin,
+    margin_from_sums,
+    margin_of,
+    per_hand,
+    variance_ratio,
+    without_luck,
+)
 
 _DEALS_TO_FIT = 100  # with fewer, fitted weights add more noise than they take away
 
 
 class Tally:
-    def __init__(self, places: Sequence[int]):
+    def __init__(self, places: Sequence[int], max_loss: float):
+        self._max_loss = max_loss
         self._seats = np.bincount(places)
         self.deals = self.hands = 0
         self._rewards: list[Array] = []
@@ -21,7 +29,8 @@ class Tally:
         self._outcomes = np.zeros((len(self._seats), 3))
         # By agent and seat: the sums over deals of (reward, hands), and of their products.
         self._seat_sums = np.zeros((len(self._seats), len(places), 2))
-        self._seat_products = np.zeros((len(self._seats), len(places), 2, 2))
+        self._seat_squares = np.zeros((*self._seat_sums.shape, 2))
+        self._seat_cubes = np.zeros((*self._seat_sums.shape, 2, 2))
 
     def add(self, block: Block, luck: Array | None) -> None:
         """`luck` is [tables, seats, terms]."""
@@ -37,7 +46,8 @@ class Tally:
         both = np.stack(np.broadcast_arrays(block.rewards, block.hands[:, :, None]))
         by_deal = np.einsum("kdrs,drsa->dask", both, sits)
         self._seat_sums += by_deal.sum(axis=0)
-        self._seat_products += np.einsum("dask,dasl->askl", by_deal, by_deal)
+        self._seat_squares += np.einsum("dask,dasl->askl", by_deal, by_deal)
+        self._seat_cubes += np.einsum("dask,dasl,dasm->asklm", by_deal, by_deal, by_deal)
 
     def raw_payoffs(self) -> Array:
         return per_hand(np.concatenate(self._rewards), np.concatenate(self._hands))
@@ -48,18 +58,22 @@ class Tally:
         rewards = without_luck(np.concatenate(self._rewards), np.concatenate(self._luck))
         return per_hand(rewards, np.concatenate(self._hands))
 
+    def margin(self, payoffs: Array) -> Margin:
+        """A control variate is taken to shrink unseen pots as it shrinks the others."""
+        shrinkage = np.sqrt(variance_ratio(payoffs, self.raw_payoffs()))
+        return margin_of(payoffs, self.hands, shrinkage * self._max_loss)
+
     def outcome_rates(self, agent: int) -> tuple[float, float, float]:
         win, tie, loss = (self._outcomes[agent] / self._outcomes[agent].sum()).tolist()
         return win, tie, loss
 
-    def by_seat(self, agent: int) -> tuple[list[float], list[tuple[float, float]]]:
-        """The reward a hand in each seat, and its interval."""
+    def by_seat(self, agent: int) -> tuple[Array, Margin]:
+        """The reward a hand in each seat, by the delta method."""
         rewards, hands = self._seat_sums[agent].T
         means = rewards / hands
-        residual = np.stack([np.ones_like(means), -means], axis=1)
-        squares = np.einsum("sk,skl,sl->s", residual, self._seat_products[agent], residual)
-        errors = np.sqrt(squares.clip(min=0) * self.deals / (self.deals - 1)) / hands
-        halves = quantile(self.deals) * errors
-        return means.tolist(), list(
-            zip((means - halves).tolist(), (means + halves).tolist(), strict=True)
+        deviation = np.stack([np.ones_like(means), -means], axis=1) * (self.deals / hands)[:, None]
+        squares = np.einsum("skl,sk,sl->s", self._seat_squares[agent], *[deviation] * 2)
+        cubes = np.einsum("sklm,sk,sl,sm->s", self._seat_cubes[agent], *[deviation] * 3)
+        return means, margin_from_sums(
+            self.deals, squares.clip(min=0), cubes, hands, self._max_loss
         )

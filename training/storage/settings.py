@@ -1,8 +1,12 @@
 """Values as they are typed on a command line."""
 
+import re
 import tomllib
+import warnings
 from collections.abc import Container, Iterable
 from typing import Any
+
+_LIKE_THOUSANDS = re.compile(r"[0-9]{1,2}(,[0-9]{3})+")
 
 
 def parse_value(text: str) -> Any:
@@ -32,4 +36,10 @@ def parse_settings(settings: Iterable[str], texts: Container[str] = ()) -> dict[
             raise ValueError(f"expected name=value, not {setting[:80]!r}")
         name = name.strip()
         parsed[name] = value.strip(" \"'") if name in texts else parse_value(value)
+        if isinstance(parsed[name], list) and _LIKE_THOUSANDS.fullmatch(value := value.strip()):
+            warnings.warn(
+                f"{name}={value} means the list [{value}]; "
+                f"for one number, write {name}={value.replace(',', '')}",
+                stacklevel=2,
+            )
     return parsed
