@@ -59,8 +59,10 @@ def solve(
 
 
 def _show(solution: "Solution") -> None:
+    from pokerzoo.training.arena.describing import title_of
+
     game = solution.spec.game
-    heading = f"{game.title}: {solution.information_sets:,} information sets"
+    heading = f"{title_of(solution.spec)}: {solution.information_sets:,} information sets"
     findings: list[tuple[str, Any]] = [(agent.name, found) for agent, found in solution.responses]
     if solution.equilibrium:
         heading += f", worth {solution.equilibrium.value:+z.4f} {game.unit} to seat 0"
