@@ -33,6 +33,21 @@ class Counting(Plain):
         return self.judge(self.body(observations) + memory)[0], memory[:, 0], memory + 1
 
 
+@register_network("listening")
+class Listening(Plain):
+    reads = "planes"
+    reads_history = True
+
+    def __init__(self, spec, width=8):
+        super().__init__(spec, width)
+        self.tokens = nn.ModuleList(nn.Embedding(size, width) for size in spec.token_sizes)
+
+    def forward(self, observations, masks, history):
+        tokens = sum(embed(history[:, :, column]) for column, embed in enumerate(self.tokens))
+        heard = (tokens * (history[:, :, :1] > 0)).sum(dim=1)
+        return self.judge((self.body(observations) + heard) / 10)
+
+
 @register_network("preparing")
 class Preparing(Plain):
     def prepare(self, observations, masks):

@@ -50,6 +50,7 @@ def test_another_game_is_refused_and_other_options_get_a_warning(tiny_run):
         (lambda w, d: d.update(game="cow_poke_v1"), "trained for cow_poke_v1"),
         (lambda w, d: d.update(format=FORMAT + 1), "upgrade"),
         (lambda w, d: d.update(tables=[]), "damaged"),
+        (lambda w, d: d["tables"][0].update(start="start.json"), "not name a file"),
         (lambda w, d: d.update(reward_scale=0), "reward_scale"),
     ],
 )

@@ -83,3 +83,44 @@ def test_nan_in_play_stops_the_match_and_names_the_network():
     agent.network.temperature = np.nan
     with pytest.raises(ValueError, match="'plain' gave NaN"):
         evaluate(COW_POKE, [agent, "random"], deals=2)
+
+
+def test_a_history_reaches_the_network_singly_in_a_list_or_in_a_batch():
+    env, step = mid_game(cow_poke_v0, tables=8, history=True)
+    agent, histories = agent_with("listening", COW_POKE), env.history_tokens()
+    wanted = agent.action_probs(turns_of(step, history=histories))
+    singles = [
+        {"observation": observation, "action_mask": mask, "history": tokens[tokens[:, 0] > 0]}
+        for observation, mask, tokens in zip(*turns_of(step).values(), histories, strict=True)
+    ]
+    assert len({len(each["history"]) for each in singles}) > 1
+    assert agent.action_probs(singles) == pytest.approx(wanted, abs=1e-5)
+    assert agent.action_probs(singles[3]) == pytest.approx(wanted[3], abs=1e-5)
+    assert agent.action_probs(turns_of(step, history=0 * histories)) != pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ({}, "reads the history"),
+        ({"history": None}, "needs a history of shape"),
+        ({"history": np.zeros((3, 9, 5))}, "needs a history of shape"),
+        ({"history": np.full((2, 9, 5), 300)}, "does not give"),
+    ],
+)
+def test_a_missing_or_impossible_history_is_refused(more, cause):
+    _, step = mid_game(cow_poke_v0, tables=2)
+    with pytest.raises(ValueError, match=cause):
+        agent_with("listening", COW_POKE).act(turns_of(step, **more))
+
+
+def test_every_agent_takes_planes_and_a_users_policy_gets_them_as_they_are():
+    (_, codes), (env, planes) = mid_game(cow_poke_v0), mid_game(cow_poke_v0, encoding="planes")
+    for agent in (load_agent("greedy", env), agent_with("slots", env.game_spec)):
+        assert (agent.action_probs(planes) == agent.action_probs(codes)).all()
+
+    def own(observations, masks):
+        assert (observations == planes.observation).all()
+        return masks.argmax(axis=1)
+
+    load_agent(own, env).act(planes)

@@ -81,14 +81,19 @@ def test_masks_are_applied_for_a_network_and_may_be_applied_by_it():
     assert (NeuralAgent(network, SPEC).action_probs(step) == probabilities).all()
 
 
-@pytest.mark.parametrize("view", [{}, {"features": False}])
+@pytest.mark.parametrize(
+    "view", [{}, {"features": False}, {"encoding": "planes"}, {"encoding": "planes_uint8"}]
+)
 def test_a_network_trained_elsewhere_plays_from_its_file_as_it_did(view, tmp_path):
-    env, step = mid_game(cow_poke_v0, **view)
+    env, step = mid_game(cow_poke_v0, stack=20, **view)
     network = Plain(env.game_spec, width=5, temperature=0.5)
     save_network(tmp_path / "mine", network, env.game_spec, 0.1, width=5, temperature=0.5)
     logits, values = network(torch.tensor(step.observation).float(), None)
     wanted = logits.masked_fill(torch.tensor(step.action_mask == 0), -np.inf).softmax(dim=1)
-    agent, (_, same_step) = load_agent(tmp_path / "mine", SPEC), mid_game(cow_poke_v0)
+    agent, (_, same_step) = (
+        load_agent(tmp_path / "mine", SPEC.replace(stack=20)),
+        mid_game(cow_poke_v0, stack=20),
+    )
     for each in (step, same_step):
         assert agent.action_probs(each) == pytest.approx(wanted.detach().numpy(), abs=1e-6)
         assert agent.value(each) == pytest.approx(10 * values.detach().numpy(), abs=1e-5)

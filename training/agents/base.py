@@ -1,6 +1,5 @@
 """What every agent does."""
 
-from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,14 +8,9 @@ from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import checked_seed
 from pokerzoo.envs.engine.resources import Threads
+from pokerzoo.training.agents.given import as_mapping, checked_histories, checked_turns
 
 Turns = dict[str, Array]
-_STEP_FIELDS = {
-    "observation": "observation",
-    "action_mask": "action_mask",
-    "seat": "player",
-    "history": "history",
-}
 
 
 class Agent:
@@ -30,6 +24,7 @@ class Agent:
     id = "agent"  # what reproduces it: a versioned name, or a checkpoint's hash
     reads_features: bool | None = False  # None: as the environment gives them
     reads_history = False  # if so, its turns have "history"
+    can_do_without_history = False  # if so, they have it only where it is given
     keeps_memory = False  # if so, its policy depends on the turns that it met since `reset`
     settings: ClassVar[dict[str, tuple[int, int, int]]] = {}  # name: default, least, most
 
@@ -79,34 +74,16 @@ class Agent:
         return f"<agent {self.id} for {self.spec.game.id}>"
 
     def _as_turns(self, given: Any) -> tuple[Turns, bool]:
-        if hasattr(given, "action_mask"):
-            fields = {key: getattr(given, name, None) for key, name in _STEP_FIELDS.items()}
-            given = {key: value for key, value in fields.items() if value is not None}
-        elif isinstance(given, list | tuple) and given and isinstance(given[0], Mapping):
-            given = {key: [each[key] for each in given] for key in given[0]}
-        if not (isinstance(given, Mapping) and {"observation", "action_mask"} <= given.keys()):
-            raise ValueError(
-                'an agent needs a dict with "observation" and "action_mask", or a Step'
-            )
+        given = as_mapping(given)
         single = np.ndim(given["observation"]) == 1
-        observations = np.ascontiguousarray(np.atleast_2d(given["observation"]), np.float32)
-        masks = (np.atleast_2d(given["action_mask"]) != 0).astype(np.int8)
-        self.spec.check_observations(observations)
-        if masks.shape != (len(observations), self.spec.num_actions):
+        turns = checked_turns(self.spec, given, self.reads_features)
+        if self.reads_history and "history" in given:
+            histories = [given["history"]] if single else given["history"]
+            turns["history"] = checked_histories(self.spec, histories, len(turns["table"]))
+        elif self.reads_history and not self.can_do_without_history:
             raise ValueError(
-                f"a mask of {self.spec.game.id} has {self.spec.num_actions} entries for each "
-                f"observation, but these have shape {masks.shape}"
+                f'{self.name} reads the history: add env.history_tokens(...) as "history"'
             )
-        if self.reads_features:
-            observations = self.spec.with_features(observations)
-        turns = {"observation": observations, "action_mask": masks}
-        turns["table"] = np.atleast_1d(given.get("table", np.arange(len(masks))))
-        if "seat" in given:
-            turns["seat"] = np.atleast_1d(given["seat"])
-        if self.reads_history:
-            if "history" not in given:
-                raise ValueError(f'{self.name} reads the hand\'s history, but got no "history"')
-            turns["history"] = np.asarray(given["history"])[None if single else ...]
         return turns, single
 
 
@@ -133,6 +110,11 @@ class SearchAgent(Agent):
     def __init__(self, spec: GameSpec, seed: int | None, samples: int):
         super().__init__(spec, seed)
         self.samples = samples
+
+    @property
+    def sketch(self) -> "SearchAgent":
+        """A quicker self, which `plan` asks about imagined hands."""
+        return type(self)(self.spec, 0, min(self.samples, 8))
 
     def keys(self, count: int) -> Array:
         """A key for the kernels' random numbers, for each decision."""

@@ -83,6 +83,8 @@ def load_checkpoint(path: PathLike, spec: GameSpec | None = None) -> Checkpoint:
     try:
         if spec is not None and description["game"] != spec.game.id:
             raise ValueError(f"it was trained for {description['game']}, not {spec.game.id}")
+        if any(isinstance(dict(table).get("start"), str) for table in description["tables"]):
+            raise ValueError("its start must be written out, and not name a file")
         specs = [game_spec(description["game"], **options) for options in description["tables"]]
         network = _rebuild(specs[0], description.get("reads"), description["network"], tensors)
         scale, steps = float(description["reward_scale"]), int(description["steps"])

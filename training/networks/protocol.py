@@ -10,10 +10,17 @@ from torch import nn
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import flag, one_of, whole_number
+from pokerzoo.envs.engine.blocks import units_of
+from pokerzoo.envs.engine.game import BYTE_PLANES, CODES, PLANES
 from pokerzoo.envs.engine.resources import Threads
 
 MAX_MEMORY = 2**16
-_VIEWS: dict[str, dict[str, Any]] = {"features": {"features": True}, "raw": {"features": False}}
+_VIEWS: dict[str, dict[str, Any]] = {
+    "features": {"features": True, "encoding": CODES},
+    "raw": {"features": False, "encoding": CODES},
+    PLANES: {"features": False, "encoding": PLANES},
+    BYTE_PLANES: {"features": False, "encoding": BYTE_PLANES},
+}
 
 
 class Network(nn.Module):
@@ -25,7 +32,7 @@ class Network(nn.Module):
     gradient: it runs once a turn, and `forward` gets its result in place of the observations.
     """
 
-    reads: str | None = None  # "features", "raw" or "planes"; None is whatever its spec gives
+    reads: str | None = None  # "features", "raw" or an encoding of planes; None is as its spec
     reads_history = False
     memory_size = 0
     design: dict[str, Any]  # its architecture and keywords, from `make_network`
@@ -46,9 +53,10 @@ class Needs:
             value = getattr(network, attribute, getattr(Network, attribute))
             return f"{attribute} of {name_of(network)}", value
 
+        given = spec.encoding if spec.encoding != CODES else "features" if spec.features else "raw"
         label, reads = declared("reads")
         return cls(
-            one_of(label, reads or ("features" if spec.features else "raw"), _VIEWS),
+            one_of(label, reads or given, _VIEWS),
             flag(*declared("reads_history")),
             whole_number(*declared("memory_size"), 0, MAX_MEMORY),
             getattr(network, "prepare", None),
@@ -56,17 +64,13 @@ class Needs:
 
     @property
     def reads_features(self) -> bool:
-        return bool(_VIEWS[self.reads]["features"])
+        return self.reads == "features"
 
     def inputs(
         self, spec: GameSpec, turns: dict[str, Array], threads: Threads | None = None
     ) -> dict[str, Array]:
         """What `run_network` takes. Memory is blank, unless `turns` has some."""
-        observations = turns["observation"]
-        if self.reads_features:
-            observations = spec.with_features(observations)
-        else:
-            observations = np.ascontiguousarray(observations[:, : spec.layout.raw_size])
+        observations = self._converted(spec, turns["observation"])
         if self.prepare:
             observations = _prepared(self.prepare, observations, turns["action_mask"], threads)
         inputs = {"observation": observations, "action_mask": turns["action_mask"]}
@@ -76,6 +80,16 @@ class Needs:
             blank = np.zeros((len(observations), self.memory_size), np.float32)
             inputs["memory"] = turns.get("memory", blank)
         return inputs
+
+    def _converted(self, spec: GameSpec, observations: Array) -> Array:
+        if self.reads == "features":
+            return spec.with_features(observations)
+        if self.reads == "raw":
+            return np.ascontiguousarray(spec.as_codes(observations)[:, : spec.layout.raw_size])
+        planes = spec.to_planes(observations)
+        if self.reads == BYTE_PLANES:  # the bytes' numbers, but with room for a richer table
+            planes /= units_of(spec.layout.planes.blocks)
+        return planes
 
 
 def _prepared(

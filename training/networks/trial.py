@@ -9,7 +9,7 @@ from torch import nn
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.table_batch import TableBatch
-from pokerzoo.envs.engine.turns import turns_by_policy
+from pokerzoo.envs.engine.turns import keep_history_for, turns_by_policy
 from pokerzoo.training.networks.protocol import Needs
 from pokerzoo.training.networks.running import Outputs, check_finite, run_network
 
@@ -37,6 +37,7 @@ def sample_inputs(network: nn.Module, spec: GameSpec) -> dict[str, Array]:
     """For `run_network`: turns from all through a hand of random play, the same every time."""
     needs, tables = Needs.of(network, spec), TableBatch(spec, _TABLES)
     random = np.random.default_rng(0)
+    keep_history_for(tables, [needs])
     tables.seed_all(0)
     tables.restart(tables.rows)
     for first in range(1, _TABLES):

@@ -1,0 +1,51 @@
+import io
+
+import onnxruntime
+import pytest
+import torch
+from network_help import scrambled
+
+from pokerzoo.envs import game_spec
+from pokerzoo.training.networks import export_network, export_onnx, run_network
+from pokerzoo.training.networks.trial import sample_inputs
+
+
+def batches_and_outputs(network, spec):
+    inputs = sample_inputs(network, spec)
+    for rows in (slice(7, 8), slice(20, 30)):
+        batch = {key: array[rows] for key, array in inputs.items()}
+        if "history" in batch:  # its length is free too
+            batch["history"] = batch["history"][:, : rows.stop]
+        log_probabilities, *others = run_network(network, batch)
+        outputs = [log_probabilities.exp(), *others]
+        yield batch, [pytest.approx(o.numpy(), abs=1e-3) for o in outputs if o is not None]
+
+
+@pytest.mark.parametrize(
+    ("game", "architecture"),
+    [
+        ("cow_poke", "slots"),
+        ("cow_poke", "cards"),
+        ("cow_poke", "counting"),
+        ("israeli_poker", "afterstates"),
+        ("israeli_poker", "cards"),
+        ("israeli_poker", "mlp"),
+        ("israeli_poker", "listening"),
+    ],
+)
+def test_onnxruntime_plays_as_the_network_does_at_any_batch_size(game, architecture, tmp_path):
+    spec = game_spec(game)
+    network = scrambled(spec, architecture)
+    export_onnx(tmp_path / "network.onnx", network, spec)
+    session = onnxruntime.InferenceSession(tmp_path / "network.onnx")
+    for batch, wanted in batches_and_outputs(network, spec):
+        assert session.run(None, batch) == wanted
+
+
+def test_an_exported_program_can_be_saved_and_run_at_any_batch_size():
+    spec, file = game_spec("cow_poke"), io.BytesIO()
+    network = scrambled(spec, "cards")
+    torch.export.save(export_network(network, spec), file)
+    program = torch.export.load(file).module()
+    for batch, wanted in batches_and_outputs(network, spec):
+        assert [each.numpy() for each in program(*map(torch.tensor, batch.values()))] == wanted
