@@ -33,7 +33,7 @@ class Arrangement(nn.Module):
 
     def block(self, observations: Tensor, name: str) -> Tensor:
         place, shape = self.blocks[name]
-        return observations[:, place].unflatten(1, shape or (1,))
+        return torch.unflatten(observations[:, place], 1, shape or (1,))
 
 
 class Columns(Arrangement):
@@ -49,7 +49,7 @@ class Columns(Arrangement):
             codes = card_codes(self.block(observations, name).flatten(1))
             return codes.masked_fill(wild_by_code.gather(1, codes), WILD_CODE).T
 
-        board = codes("board").unflatten(0, (2, -1, self.num_slots))  # side, row, column
+        board = torch.unflatten(codes("board"), 0, (2, -1, self.num_slots))  # side, row, column
         mine, theirs = reader.count(board.transpose(0, 1))
         offered = reader.count(codes("card")[None])
         return Hands(mine, offered, torch.ones(()), reader(theirs))

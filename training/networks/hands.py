@@ -46,11 +46,12 @@ class HandReader(nn.Module):
             (torch.eye(2), _MOST_OF_OTHERS),
         ]
         most = torch.tensor([most for shares, most in groups for _ in shares.T])
+        sharing = [shares.kron(torch.eye(steps)) for shares, steps in groups]
         buffers = {
             "kinds": kinds,
             "steps": torch.eye(_KINDS).repeat_interleave(most, dim=0),
             "thresholds": -torch.cat([torch.arange(float(each)) for each in most]),
-            "sharing": torch.block_diag(*(shares.kron(torch.eye(n)) for shares, n in groups)),
+            "sharing": torch.block_diag(*sharing),  # type: ignore[no-untyped-call]
         }
         for name, tensor in buffers.items():
             self.register_buffer(name, tensor, persistent=False)

@@ -50,7 +50,7 @@ class Network(protocol.Network):
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The log-probability of each action, and the value as a column."""
-        slots = observations[:, self.slot_features].unflatten(1, (-1, self.num_slots))
+        slots = torch.unflatten(observations[:, self.slot_features], 1, (-1, self.num_slots))
         slots = slots.permute(2, 0, 1).contiguous()  # slots first: sums over them are then fast
         table = relu(self.table_in(observations[:, self.slot_features.stop :]))
         logits, value = self._judge(slots, table)
