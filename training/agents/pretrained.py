@@ -29,14 +29,12 @@ def checkpoint_named(name: str, spec: GameSpec) -> Checkpoint:
 
 
 def pretrained_checkpoint(spec: GameSpec, version: int | None = None) -> tuple[Checkpoint, int]:
-    """The shipped model that was trained nearest to these options."""
-    files = models.shipped_for(spec.game.id)
-    versions = {file: int(file.stem.rpartition("-v")[2]) for file in files}
-    version = max(versions.values(), default=0) if version is None else version
-    candidates = [load_checkpoint(file, spec) for file in files if versions[file] == version]
-    if not candidates:
+    """The shipped model for this table, by default in its newest version."""
+    files = models.versions_for(spec.game.id, spec.option_values())
+    version = max(files, default=0) if version is None else version
+    if version not in files:
         raise ValueError(f"this pokerzoo ships no pretrained-v{version} for {spec.game.id}")
-    return min(candidates, key=lambda each: len(_differences(each, spec))), version
+    return load_checkpoint(files[version], spec), version
 
 
 def _agent_for(checkpoint: Checkpoint, name: str, spec: GameSpec, seed: int | None) -> NeuralAgent:
@@ -53,9 +51,9 @@ def _differences(checkpoint: Checkpoint, spec: GameSpec) -> list[str]:
     wanted = spec.option_values()
     by_table = [
         [
-            f"{name}={value!r} (here {wanted[name]!r})"
+            f"{name}={value!r} (here {wanted[name]!r})" if name != "start" else "another start"
             for name, value in table.option_values().items()
-            if value != wanted[name]
+            if value != wanted.get(name)
         ]
         for table in checkpoint.specs
     ]

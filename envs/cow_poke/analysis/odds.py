@@ -22,7 +22,7 @@ from pokerzoo.envs.engine.chance import derive, shuffle_front
 from pokerzoo.envs.engine.table import MAX_PLAYERS
 from pokerzoo.envs.poker.cards import ACE, NUM_CARDS, lowest_card
 from pokerzoo.envs.poker.outlook import make_grade
-from pokerzoo.envs.poker.ranking import FIVE_OF_A_KIND
+from pokerzoo.envs.poker.ranking import FIVE_OF_A_KIND, value_of
 from pokerzoo.envs.poker.tally import Tally, grade_of, tally_of, with_pair
 
 FULL_HAND = HOLE_CARDS + UP_CARDS
@@ -217,3 +217,27 @@ def chance_now(odds: Record) -> float:
         one, other = _with_offer(odds, mine, place), _with_offer(odds, mine, place + 2)
         total += max(chance_with(odds, one), chance_with(odds, other))
     return total / _OWN_SAMPLES
+
+
+@kernel
+def apparent_chance(odds: Record, way: int, order: int) -> float:
+    """Of all the hands that `spread_hands` gave me."""
+    mine, winning, chance = odds.below[ME, way], odds.winning[order], 0.0
+    for level in range(_LEVELS):
+        chance += (mine[level + 1] - mine[level]) * (winning[level] + winning[level + 1]) / 2
+    return chance
+
+
+@kernel
+def is_unbeatable(table: Record, odds: Record) -> bool:
+    """True of every such hand; and of a few more, since rivals who still sow are only sampled."""
+    if odds.best_rival > grade_of(tally_of(odds.mine)):
+        return False
+    value = value_of(odds.mine)
+    for seat in range(1, table.num_players):
+        if has_bit(table.live & ~sowers_at(table), seat):
+            shown = tally_of(up_cards_of(table, seat))
+            for number in range(RIVAL_HOLDINGS):
+                if value_of(with_pair(shown, holding(odds, number)).cards) > value:
+                    return False
+    return True

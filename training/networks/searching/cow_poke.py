@@ -1,0 +1,102 @@
+"""The network `cow_poke_search`."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import relu
+
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import whole_number
+from pokerzoo.envs.compile.memory import scratch_space
+from pokerzoo.envs.cow_poke.analysis.odds import ODDS
+from pokerzoo.envs.cow_poke.analysis.reach import REACH
+from pokerzoo.envs.cow_poke.analysis.sowing_search import SEARCH
+from pokerzoo.envs.cow_poke.rules.state import NUM_PILES, TABLE
+from pokerzoo.envs.cow_poke_v0 import GAME
+from pokerzoo.training.networks.registry import register_network
+from pokerzoo.training.networks.searching import widening
+from pokerzoo.training.networks.searching.cow_poke_inputs import INPUTS, work_out_inputs
+from pokerzoo.training.networks.slots import ILLEGAL, MAX_WIDTH, SlotNetwork
+
+_AT = widening.columns_of(INPUTS)
+_OF_PILES = slice(0, _AT["table_features"].start)
+_OF_TABLE = slice(_AT["table_features"].start, _AT["ruled_out"].start)
+_TRUST = (1.0, 1.0, -1.0)  # at first, the logits of a pile's gain, prospect and threat
+# The features of a pile that everyone can see, and at first their logits.
+_CAUTION = {"size": 0.0, "leaves": 0.0, "leaves_nothing": 1.0, "leaves_next": -2.0}
+_PUBLIC = [GAME.layout.slot_feature_number((name, 0)) for name in _CAUTION]
+_WAITING_WIDTH = 8
+_NEGLIGIBLE = -40.0  # exp is slow on a logit as low as an illegal move's
+
+
+@register_network("cow_poke_search")
+class CowPokeSearchNetwork(SlotNetwork):
+    """`slots`, told what the search finds, and with layers of its own for the bets.
+
+    The search alone decides the sowings of a player who keeps the turn. The value starts from the
+    search's chance of winning the pot, so it follows the stakes, and it cannot leave their range.
+    """
+
+    architecture = "cow_poke_search"
+    reward_scale: Tensor  # the trainer sets it
+
+    def __init__(
+        self, spec: GameSpec, slot_width: int = 32, table_width: int = 96, bet_width: int = 96
+    ):
+        widening.check_game(spec, GAME.id)
+        super().__init__(spec, slot_width, table_width)
+        bet_width = whole_number("bet_width", bet_width, 1, MAX_WIDTH)
+        widening.widen(self.slot_in, _OF_PILES.stop // NUM_PILES)
+        widening.widen(self.table_in, _OF_TABLE.stop - _OF_TABLE.start)
+        self.trust = widening.blank(table_width, len(_TRUST))
+        self.trust.bias.data += torch.tensor(_TRUST)
+        self.caution = nn.Parameter(torch.tensor([*_CAUTION.values()]))
+        self.waiting = nn.Sequential(
+            nn.Linear(len(_PUBLIC), _WAITING_WIDTH), nn.ReLU(), widening.blank(_WAITING_WIDTH, 1)
+        )
+        self.bets = nn.Sequential(
+            nn.Linear(self.table_in.in_features, bet_width),
+            nn.ReLU(),
+            nn.Linear(bet_width, bet_width),
+            nn.ReLU(),
+            widening.blank(bet_width, self.summary_out.out_features),
+        )
+        self.register_buffer("reward_scale", torch.ones(()))
+
+    def start_from(self, other: nn.Module) -> None:
+        widening.adopt(self, other, SlotNetwork)
+        self.summary_out.weight.data[0] = self.summary_out.bias.data[0] = 0  # another kind of value
+
+    def prepare(self, observations: Array, masks: Array) -> Array:
+        inputs = widening.blank_inputs(INPUTS, observations)
+        scratch = (scratch_space(dtype) for dtype in (TABLE, ODDS, REACH, SEARCH))
+        work_out_inputs(observations, masks, inputs, *scratch)
+        return widening.as_rows(inputs)
+
+    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Of what `prepare` gave."""
+        inputs = {name: observations[:, columns] for name, columns in _AT.items()}
+        piles = observations[:, _OF_PILES].unflatten(1, (-1, NUM_PILES))
+        piles = piles.permute(2, 0, 1).contiguous()
+        table = relu(self.table_in(observations[:, _OF_TABLE]))
+        slots = self._read(self.slot_in(piles), table)
+        summary = self._summarise(slots, table)
+        trusted = (piles[:, :, -len(_TRUST) :] * self.trust(summary)).sum(dim=2)
+        sowings = self._score(slots, summary)[:, :, 0] + trusted
+        sowings = self._wait_in_secret(sowings, piles[:, :, _PUBLIC], inputs["waits"].T > 0)
+
+        betting = torch.nonzero(inputs["betting"][:, 0])[:, 0]
+        bets = self.bets(observations[betting, _OF_TABLE])
+        later, bets = self.summary_out(summary).index_add(0, betting, bets).tensor_split([1], dim=1)
+        logits = torch.cat([sowings.T, bets], dim=1) + widening.RULED_OUT * inputs["ruled_out"]
+        if masks is not None:
+            logits = logits.masked_fill(masks == 0, ILLEGAL)
+        value = widening.within(inputs["at_showdown"] + inputs["swing"] * later, inputs["bounds"])
+        return logits.log_softmax(dim=1), value * self.reward_scale
+
+    def _wait_in_secret(self, sowings: Tensor, public: Tensor, waits: Tensor) -> Tensor:
+        """Whether to wait depends on my hole cards, but how must not: rivals watch every sowing."""
+        whether = sowings.masked_fill(~waits, _NEGLIGIBLE).logsumexp(dim=0)
+        how = public @ self.caution + self.waiting(public)[:, :, 0]
+        how = how.masked_fill(~waits, ILLEGAL).log_softmax(dim=0)
+        return torch.where(waits, whether + how, sowings)
