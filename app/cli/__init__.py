@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from pokerzoo import __version__
+from pokerzoo.cli.advise import advise
 from pokerzoo.cli.command import as_command
 from pokerzoo.cli.curves import curves
 from pokerzoo.cli.evaluate import evaluate
@@ -18,6 +19,7 @@ from pokerzoo.cli.league import league
 from pokerzoo.cli.play import play
 from pokerzoo.cli.replay import replay
 from pokerzoo.cli.serve import serve
+from pokerzoo.cli.solve import solve
 from pokerzoo.cli.stopping import stoppable
 from pokerzoo.cli.sweep import sweep
 from pokerzoo.cli.terminal import complain, say, show_warning
@@ -26,7 +28,19 @@ from pokerzoo.cli.train import train
 _INTERRUPTED = 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for command in (train, evaluate, league, curves, exploit, sweep, play, serve, replay):
+for command in (
+    train,
+    evaluate,
+    league,
+    curves,
+    exploit,
+    solve,
+    advise,
+    sweep,
+    play,
+    serve,
+    replay,
+):
     app.command()(as_command(command))
 
 

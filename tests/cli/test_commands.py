@@ -54,7 +54,7 @@ def test_seeds_make_groups_that_a_league_compares(tmp_path):
 def test_init_takes_over_a_checkpoints_network_and_weights(tmp_path):
     still = "--set", "learning_rate=0"
     pokerzoo(
-        "train", "israeli_poker", "--out", tmp_path, "--init", "pretrained", *TINY_FLAGS, *still
+        "train", "israeli_poker", "--out", tmp_path, "--init", "pretrained-v0", *TINY_FLAGS, *still
     )
     ran = pokerzoo("evaluate", "israeli_poker", tmp_path, "random", "--deals", 100, "--json")
     assert json.loads(ran.out)["results"][0]["mean"] > 3

@@ -86,7 +86,7 @@ def test_the_same_seed_gives_the_same_output():
 @pytest.mark.parametrize("game", ["cow_poke", "israeli_poker"])
 def test_threads_do_not_change_the_output(game):
     one, two = (
-        evaluate(game, ["search:samples=8", "pretrained"], deals=300, num_threads=count).payoffs
+        evaluate(game, ["search:samples=8", "pretrained-v0"], deals=300, num_threads=count).payoffs
         for count in (1, 2)
     )
     np.testing.assert_array_equal(one, two)
