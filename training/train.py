@@ -15,6 +15,7 @@ from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.learner import Learner
 from pokerzoo.training.selfplay.run_folder import RunFolder
 from pokerzoo.training.selfplay.warm_start import warm_start
+from pokerzoo.training.solving.gauge import Gauge
 from pokerzoo.training.storage.files import PathLike
 
 MAX_LOG_ROWS = 1_000
@@ -34,7 +35,7 @@ def train(
         config, start = warm_start(config)
     torch.set_num_threads(config.threads_a_task)
     panel = [load_agent(name, config.specs()[0]) for name in config.panel]
-    learner = Learner(config)
+    learner, gauge = Learner(config), Gauge(config.specs())
     if start:
         learner.start_from(start)
 
@@ -51,7 +52,8 @@ def train(
 
             evaluating = _passes_mark(config, config.evaluations, steps_before, learner.steps)
             if evaluating:
-                figures |= _meet_panel(learner, panel)
+                agent = NeuralAgent(learner.average, learner.spec)
+                figures |= _meet_panel(agent, panel, config) | gauge.figures(agent)
             seconds += time.monotonic() - began
             row = {"steps": learner.steps, "seconds": round(seconds, 2), **figures}
             saving = evaluating or time.monotonic() - last_save >= config.save_seconds
@@ -70,10 +72,9 @@ def _passes_mark(config: TrainConfig, marks: int, before: int, after: int) -> bo
     return after * marks // config.total_steps > before * marks // config.total_steps
 
 
-def _meet_panel(learner: Learner, panel: list[Agent]) -> dict[str, float]:
+def _meet_panel(agent: Agent, panel: list[Agent], config: TrainConfig) -> dict[str, float]:
     """The same deals each time, so that checkpoints differ by skill more than by luck."""
-    config, specs = learner.config, learner.config.specs()
-    agent = NeuralAgent(learner.average, learner.spec)
+    specs = config.specs()
     deals = max(config.panel_deals // len(specs), 2)
     seed = spawn_seeds(config.seed, 1)[0]
     scores = {

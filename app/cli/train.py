@@ -52,6 +52,8 @@ def _train_one(config: "TrainConfig", folder: Path, resume: bool) -> None:
             advance(row["steps"], config.total_steps)
             if "panel" in row:
                 scores = ", ".join(f"{row[f'panel/{n}']:+.2f} against {n}" for n in config.panel)
+                if "exploitability" in row:
+                    scores += f"; exploitability {row['exploitability']:.3f}"
                 say(f"{row['steps']:>12,.0f} steps {row['seconds']:>6,.0f} s   {scores}")
 
         try:

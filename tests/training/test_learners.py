@@ -13,6 +13,7 @@ from pokerzoo.training.networks import load_checkpoint, register_network
 from pokerzoo.training.selfplay import Algorithm, SeatVecEnv, SlotPolicy, register_algorithm
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.learner import Learner
+from pokerzoo.training.solving.endgame import Endgame
 from pokerzoo.training.train import train
 
 START = {"deck": "As ? Ah ?", "actions": [12, 11]}
@@ -20,7 +21,7 @@ START = {"deck": "As ? Ah ?", "actions": [12, 11]}
 
 @register_network("reads_all")
 class ReadsAll(torch.nn.Module):
-    reads, reads_history, memory_size = "raw", True, 4
+    reads, reads_history, memory_size = "planes", True, 4
 
     def __init__(self, spec, fault=""):
         super().__init__()
@@ -32,7 +33,7 @@ class ReadsAll(torch.nn.Module):
     def forward(self, observations, masks, history, memory):
         memory = self.cell(torch.cat([observations, history.sum(dim=1) / 99], dim=1), memory)
         self.norm(observations[:, None])
-        out = self.out(memory) * (torch.nan if self.fault == "nan" else 1)
+        out = self.out(memory) * (torch.nan if self.fault == "numbers" else 1)
         return out[:, 1:], out[:, :1] if self.fault == "shape" else out[:, 0], memory
 
 
@@ -68,7 +69,7 @@ def test_a_network_of_planes_history_and_memory_trains_among_varied_tables(tmp_p
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        (["architecture=reads_all", "network.fault=nan"], "'reads_all' gave NaN"),
+        (["architecture=reads_all", "network.fault=numbers"], "'reads_all' gave NaN"),
         (["architecture=reads_all", "network.fault=shape"], "'reads_all' gave values of shape"),
         (["network.widht=3"], "unknown keyword .*widht"),
         (["algorithm=mine"], "unknown algorithm 'mine'.*--import"),
@@ -134,6 +135,15 @@ def test_a_run_keeps_the_contents_of_a_start_not_its_path(tmp_path):
     wanted = game_spec("cow_poke", start=START)
     assert load_config(tmp_path / "run/config.toml").specs() == [wanted]
     assert load_checkpoint(tmp_path / "run").specs == [wanted]
+
+
+def test_a_run_on_an_endgame_logs_its_exact_exploitability(tmp_path):
+    config = tiny_config("israeli_poker", "game=israeli_endgame_tiny")
+    log = train(config, tmp_path)
+    [spec] = load_config(tmp_path / "config.toml").specs()
+    assert spec == game_spec("israeli_endgame_tiny")
+    response = Endgame(spec).best_response(load_agent(tmp_path / "latest.safetensors", spec))
+    assert log[-1]["exploitability"] == pytest.approx(response.exploitability)
 
 
 def test_init_lends_its_design_to_a_config_that_names_none(tiny_run, tmp_path):
