@@ -1,30 +1,33 @@
 """A person and some agents at one table, hand after hand: what `play` and `serve` share."""
 
+from collections import deque
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import checked_seed
 from pokerzoo.envs.drawing.story import Beat, deal_beat, move_beats
-from pokerzoo.envs.drawing.view import Choice
 from pokerzoo.envs.drawing.words import YOU
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.extras import missing_from
-from pokerzoo.training.agents import Agent, load_agent
+from pokerzoo.finished_hands import FinishedHands
+from pokerzoo.opinions import (
+    RECALLED_TURNS,
+    Opinion,
+    load_with_notices,
+    opinion_of,
+    remind,
+)
+from pokerzoo.training.agents import Agent
 
 NO_TORCH_NOTICE = "The agent pretrained needs the extra 'train', so search stands in for it."
 
 
 def default_agent() -> str:
     return "search" if missing_from("train") else "pretrained"
-
-
-class Advice(NamedTuple):
-    coach: str
-    odds: list[tuple[Choice, float]]  # the likeliest move first
-    value: float | None  # the reward that a neural coach expects
 
 
 class LiveTable:
@@ -41,27 +44,28 @@ class LiveTable:
         *seeds, self._coach_seed = np.random.SeedSequence(seed).generate_state(len(lineup) + 1)
         self.spec = spec
         self.seat = lineup.index(None) if None in lineup else None
-        self.totals = [0] * len(lineup)
+        self.coach = coach
+        self.totals = [0] * len(lineup)  # of this match, or of all the single hands
+        self.notices: list[str] = []  # what the agents warned of as they were loaded
         self._names = [YOU if name is None else name for name in lineup]
         self._agents = {
-            seat: load_agent(name, spec, seeds[seat])
+            seat: self._load(name, seeds[seat])
             for seat, name in enumerate(lineup)
             if name is not None
         }
-        self._coach: Agent | str = coach  # loaded when first asked
+        ids = [self._agents[seat].id if name else YOU for seat, name in enumerate(lineup)]
+        self.finished = FinishedHands(list(zip(self._names, ids, strict=True)))
         self._position = Position(spec, seed)
         self._next_deal: list[Beat] = []  # a match deals at once, but people look at the showdown
-        self.beat = self._begin_episode()
+        self._persons_turns: deque[Position] = deque(maxlen=RECALLED_TURNS)  # for the coach
+        self._opinion: Opinion | None = None
+        self._begin_episode()
 
     @property
     def waits_for(self) -> Literal["person", "agent", "deal"]:
         if self.beat.view.table.hand_over:
             return "deal"
         return "person" if self._position.player == self.seat else "agent"
-
-    @property
-    def match_is_over(self) -> bool:
-        return bool(self._position.done and self._position.table.hands > 1)
 
     def play(self, action: int) -> Beat:
         """The person's move."""
@@ -75,37 +79,61 @@ class LiveTable:
         if self.waits_for == "person":
             raise ValueError("it is your turn: choose a move")
         if self.waits_for == "agent":
-            return self._step(self._agents[position.player].act(self._observation()))
+            probabilities = self._movers_opinion().probabilities
+            return self._step(int(self._agents[position.player].sample(probabilities[None])[0]))
         if self._next_deal:
-            self.beat = self._next_deal.pop()
+            self._begin_hand(self._next_deal.pop())
         else:
-            position.restart(dealer=(int(position.table.dealer) + 1) % self.spec.num_players)
-            self.beat = self._begin_episode()
+            next_dealer = (int(position.table.dealer) + 1) % self.spec.num_players
+            position.restart(dealer=None if self.spec.start else next_dealer)
+            self._begin_episode()
         return self.beat
 
-    def advice(self) -> Advice:
-        choices = self.beat.view.choices()
-        if not choices:
+    def advice(self) -> Opinion:
+        """The coach's, on the person's turn. With nobody to coach, the mover's own."""
+        if not self.beat.view.choices():
             raise ValueError("the coach advises only on your turn")
-        coach = self._coach = load_agent(self._coach, self.spec, self._coach_seed)
-        observation = self._observation()
-        probabilities = coach.action_probs(observation)
-        odds = [(choice, float(probabilities[choice.action])) for choice in choices]
-        value = coach.value(observation) if hasattr(coach, "value") else None
-        return Advice(coach.name, sorted(odds, key=lambda pair: -pair[1]), value)
+        if self.seat is None:
+            return self._movers_opinion()
+        remind(self._coach, self._persons_turns)
+        return opinion_of(self._coach, self._position)
 
-    def _observation(self) -> dict[str, object]:
-        seat = self._position.player
-        return {**self._position.observe(seat), "seat": seat}
+    @cached_property
+    def _coach(self) -> Agent:
+        return self._load(self.coach, self._coach_seed)
 
-    def _begin_episode(self) -> Beat:
+    def _load(self, name: str, seed: int) -> Agent:
+        agent, notices = load_with_notices(name, self.spec, seed)
+        self.notices = list(dict.fromkeys(self.notices + notices))
+        return agent
+
+    def _movers_opinion(self) -> Opinion:
+        """The move is drawn from this very opinion, whether or not anyone looked at it."""
+        position = self._position
+        self._opinion = self._opinion or opinion_of(self._agents[position.player], position)
+        return self._opinion
+
+    def _begin_episode(self) -> None:
         for agent in self._agents.values():
-            agent.reset(np.zeros(1, np.int64))
-        return deal_beat(self._position, self.seat, self._names)
+            remind(agent)
+        self._persons_turns.clear()
+        if self._position.table.hands > 1:
+            self.totals = [0] * len(self.totals)
+        self._begin_hand(deal_beat(self._position, self.seat, self._names))
+
+    def _begin_hand(self, deal: Beat) -> None:
+        self.beat, self._dealt = deal, self._position.copy()
+        self._actions: list[int] = []
 
     def _step(self, action: int) -> Beat:
         before = self._position.copy()
-        for seat, reward in enumerate(self._position.step(action)):
-            self.totals[seat] += int(reward)
+        rewards = [int(reward) for reward in self._position.step(action)]
+        self._opinion = None
+        self._actions.append(action)
+        if before.player == self.seat:
+            self._persons_turns.append(before)
         self.beat, *self._next_deal = move_beats(before, self._position, self.seat, self._names)
+        if self.beat.view.table.hand_over:
+            self.totals = [sum(pair) for pair in zip(self.totals, rewards, strict=True)]
+            self.finished.add(self._dealt, self._actions, rewards)
         return self.beat

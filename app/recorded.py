@@ -1,35 +1,44 @@
-"""The hands of a record file, one by one, whichever episodes they belong to."""
+"""The hands of a record file, numbered from 1, whichever episodes they belong to."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from pokerzoo.envs.drawing.story import Beat, beats_of
-from pokerzoo.training.arena.records import Record, read_records
-
-
-class RecordedHand(NamedTuple):
-    number: int  # in the file, from 1
-    record: Record
-    within_record: int
-
-    def beats(self, seat: int | None) -> list[Beat]:
-        """The deal and each move, as `seat` saw them, or with None with no card hidden."""
-        lengths = [len(hand["actions"]) for hand in self.record.hands]
-        start, moves = sum(lengths[: self.within_record]), lengths[self.within_record]
-        positions = islice(self.record.positions(), start, start + moves + 1)
-        return list(islice(beats_of(positions, seat, self.record.agents), moves + 1))
+from pokerzoo.envs.drawing.story import Beat, beats_of_hand
+from pokerzoo.envs.engine.position import Position
+from pokerzoo.training.arena import RecordIndex
+from pokerzoo.training.arena.record_lines import blaming, lines_of, parse
+from pokerzoo.training.storage.files import open_text
 
 
-def recorded_hands(path: Path, first: int = 1) -> Iterator[RecordedHand]:
-    if first < 1:
-        raise ValueError(f"hands are numbered from 1, so there is no hand {first}")
-    number = 0
-    for record in read_records(path):
-        for index in range(len(record.hands)):
-            number += 1
-            if number >= first:
-                yield RecordedHand(number, record, index)
-    if number < first:
-        raise ValueError(f"{path}: there is no hand {first:,}; the last is {number:,}")
+def recorded_hands(path: Path, first: int = 1, seat: int | None = None) -> Iterator[list[Beat]]:
+    """Each hand from `first` on, as `seat` saw it. The file is read once, so it may be a pipe."""
+    passed = 0
+    with open_text(path) as file:
+        for line in lines_of(file, path) if first > 0 else ():
+            record = parse(line, path)
+            for hand in range(max(first - 1 - passed, 0), len(record.hands)):
+                with blaming(path, line.number):
+                    positions = as_played(list(record.positions(hand)))
+                yield beats_of_hand(positions, seat, record.agents)
+            passed += len(record.hands)
+    _check_number(path, first, passed)
+
+
+def indexed_hand(hands: RecordIndex, number: int, seat: int | None = None) -> list[Beat]:
+    _check_number(hands.path, number, len(hands))
+    names = hands.locate(number - 1)[0].agents
+    return beats_of_hand(as_played(hands.positions(number - 1)), seat, names)
+
+
+def as_played(positions: list[Position]) -> list[Position]:
+    """Without the moves of a start, which a record holds but none of its agents made."""
+    start = positions[0].game_spec.start
+    given = len(start.actions) if start else 0
+    return positions[given - int(positions[0].table.moves) :]
+
+
+def _check_number(path: Path, number: int, last: int) -> None:
+    if number < 1:
+        raise ValueError(f"hands are numbered from 1, so there is no hand {number}")
+    if number > last:
+        raise ValueError(f"{path}: there is no hand {number:,}; the last is {last:,}")

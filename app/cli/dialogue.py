@@ -1,21 +1,22 @@
 """The questions and answers of `play` and `replay`."""
 
-import sys
 from collections.abc import Iterable
 
 from pokerzoo.cli.screen import QUIT, ask, show, show_beat, show_table
-from pokerzoo.cli.terminal import printable
+from pokerzoo.cli.terminal import printable, say
 from pokerzoo.envs.checks import shown
 from pokerzoo.envs.drawing.story import Beat
 from pokerzoo.envs.drawing.view import Choice
 from pokerzoo.envs.drawing.words import signed
 from pokerzoo.live_table import LiveTable
-from pokerzoo.recorded import RecordedHand
+from pokerzoo.recorded import indexed_hand
+from pokerzoo.training.arena import RecordIndex
 
 _BAR_WIDTH = 20
 
 
 def play_hands(live: LiveTable) -> None:
+    _warn(live.notices)
     show_beat(live.beat)
     while True:
         if live.waits_for == "person":
@@ -26,11 +27,17 @@ def play_hands(live: LiveTable) -> None:
             continue
         if live.waits_for == "deal":
             scores = zip(live.beat.view.names, live.totals, strict=True)
-            title = "The match is over" if live.match_is_over else "So far"
+            match_is_over = live.beat.view.match_is_over
+            title = "The match is over" if match_is_over else "So far"
             show(f"{title}: {', '.join(f'{name} {signed(total)}' for name, total in scores)}\n")
-            if live.match_is_over or ask("Enter deals again, q quits") in (QUIT, "n", "no"):
+            if match_is_over or ask("Enter deals again, q quits") in (QUIT, "n", "no"):
                 return
         show_beat(live.go_on())
+
+
+def _warn(notices: list[str]) -> None:
+    for notice in notices:
+        say(f"warning: {notice}")
 
 
 def _ask_move(live: LiveTable) -> int | None:
@@ -60,13 +67,16 @@ def _means(answer: str, choice: Choice) -> bool:
 
 
 def _show_hint(live: LiveTable) -> None:
+    known = len(live.notices)
     try:
-        coach, odds, value = live.advice()
+        opinion = live.advice()
     except ValueError as error:  # no reason to lose the game in progress
         show(f"No hint: {printable(str(error))}", "yellow")
         return
+    _warn(live.notices[known:])
+    odds, value = opinion.odds(live.beat.view.choices()), opinion.value
     expects = "" if value is None else f" expects {value:+.1f} {live.spec.game.unit}, and"
-    show(f"{printable(coach)}{expects} would play:", "cyan")
+    show(f"{printable(opinion.agent)}{expects} would play:", "cyan")
     width = max(len(choice.label) for choice, _ in odds)
     for choice, probability in odds:
         if probability >= 0.005:
@@ -74,31 +84,38 @@ def _show_hint(live: LiveTable) -> None:
             show(f"  {choice.key}  {choice.label:<{width}} {probability:>4.0%} {bar}")
 
 
-def replay_hands(hands: Iterable[RecordedHand], seat: int | None) -> None:
-    """Step by step at a terminal; piped, it prints every move and each hand's last table."""
-    for hand in hands:
-        beats = hand.beats(seat)
-        show(f"Hand {hand.number:,} of the file", "bold")
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            if not _step_through(beats):
-                return
-        else:
-            for beat in beats:
-                show_beat(beat)
-            show()
+def print_hands(hands: Iterable[list[Beat]], first: int) -> None:
+    """Every move, and each hand's last table."""
+    for number, beats in enumerate(hands, first):
+        show(f"Hand {number:,} of the file", "bold")
+        for beat in beats:
+            show_beat(beat)
+        show()
 
 
-def _step_through(beats: list[Beat]) -> bool:
-    """Returns whether to go on to the next hand."""
-    step, last = 0, len(beats) - 1
-    while step <= last:
+def step_through(hands: RecordIndex, number: int, seat: int | None) -> None:
+    from_its_end = False
+    while True:
+        beats = indexed_hand(hands, number, seat)
+        show(f"Hand {number:,} of the file", "bold")
+        answer = _step_through_hand(beats, len(beats) - 1 if from_its_end else 0)
+        from_its_end = answer == "b" and number > 1
+        number = max(number - 1, 1) if answer in ("b", "p") else number + 1
+        if answer == QUIT or number > len(hands):
+            return
+
+
+def _step_through_hand(beats: list[Beat], step: int) -> str:
+    """Returns the answer that leaves the hand."""
+    last = len(beats) - 1
+    while True:
         show_beat(beats[step])
         if step < last:
             show_table(beats[step])
-        targets = {"": step + 1, "b": max(step - 1, 0), "e": last, "n": last + 1}
-        prompt = f"Move {step} of {last}: Enter goes on, b back, e end, n next hand, q quits"
-        while (answer := ask(prompt)) not in targets:
-            if answer == QUIT:
-                return False
+        targets = {"": step + 1, "b": step - 1, "e": last, "n": last + 1, "p": -1, QUIT: -1}
+        keys = "Enter goes on, b back, e end, n next hand, p previous hand, q quits"
+        while (answer := ask(f"Move {step} of {last}: {keys}")) not in targets:
+            pass
         step = targets[answer]
-    return True
+        if not 0 <= step <= last:
+            return answer

@@ -33,7 +33,7 @@ def play(
     spec = game_spec(game, **options)
     opponents = agents or [default_agent()]
     free_to_grow = "num_players" in spec.option_values().keys() - options.keys()
-    if free_to_grow and len(opponents) >= spec.num_players:
+    if free_to_grow and not spec.start and len(opponents) >= spec.num_players:
         spec = spec.replace(num_players=len(opponents) + 1)
     spare_seats = spec.num_players - 1 - len(opponents)
     if spare_seats < 0:

@@ -1,43 +1,45 @@
 """`pokerzoo replay`: recorded hands in the terminal, in the browser or as a GIF."""
 
-from itertools import islice
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pokerzoo.cli.arguments import count_option
-from pokerzoo.cli.serve import DEFAULT_PORT, NoBrowser, Port
+from pokerzoo.cli.serve import DEFAULT_PORT, ExtraAgents, NoBrowser, Planner, Port
 from pokerzoo.cli.terminal import announce_compiling, say
-
-MAX_HANDS_IN_BROWSER = 1_000
 
 
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Written by evaluate --record.")],
     hand: Annotated[int, count_option("Start at this hand of the file.")] = 1,
     seat: Annotated[int | None, count_option("Show only what this seat saw.")] = None,
-    web: Annotated[bool, typer.Option("--web", help="Step through them in the browser.")] = False,
+    web: Annotated[bool, typer.Option("--web", help="Study them in the browser.")] = False,
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Animate one hand.")] = None,
     width: Annotated[int, count_option("Of the GIF, in pixels.")] = 780,
     port: Port = DEFAULT_PORT,
     no_browser: NoBrowser = False,
+    agent: ExtraAgents = None,
+    planner: Planner = None,
 ) -> None:
     """Step through recorded hands, or make a GIF of one."""
     from pokerzoo.envs.extras import require
     from pokerzoo.recorded import recorded_hands
+    from pokerzoo.training.arena import RecordIndex
 
     if web and gif:
         raise ValueError("choose one of --web and --gif")
+    if (agent or planner) and not web:
+        raise ValueError("--agent and --planner are for --web")
     announce_compiling()
-    hands = recorded_hands(file, hand)
     if gif:
         require("render", "making a GIF")
         from pokerzoo.envs.drawing.gif import gif_of
         from pokerzoo.training.storage.files import check_writable, write_atomically
 
         check_writable(gif)
-        beats = next(hands).beats(seat)
+        beats = next(recorded_hands(file, hand, seat))
         if gif.exists() and gif.samefile(file):
             raise ValueError(f"{gif} is the record itself: give the GIF another name")
         write_atomically(gif, gif_of(beats, width))
@@ -48,13 +50,12 @@ def replay(
         from pokerzoo.web.server import listening, run
 
         with listening(port) as listener:
-            loaded = list(islice(hands, MAX_HANDS_IN_BROWSER))
-            if next(hands, None):
-                say(
-                    f"Showing {len(loaded):,} hands; --hand {hand + len(loaded)} has the next ones."
-                )
-            run(replay_app(loaded, seat), listener, open_browser=not no_browser)
+            site = replay_app(RecordIndex(file), seat, hand, agent or [], planner)
+            run(site, listener, open_browser=not no_browser)
     else:
-        from pokerzoo.cli.dialogue import replay_hands
+        from pokerzoo.cli.dialogue import print_hands, step_through
 
-        replay_hands(hands, seat)
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            step_through(RecordIndex(file), hand, seat)
+        else:
+            print_hands(recorded_hands(file, hand, seat), hand)

@@ -41,6 +41,8 @@ def show_beat(beat: Beat) -> None:
         for line in beat.view.showdown():
             show(line)
         show(beat.view.status(), "bold green")
+        if beat.view.match_is_over:
+            show(beat.view.match_verdict(), "bold yellow")
 
 
 def ask(prompt: str) -> str:

@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from pokerzoo.envs import GameSpec
 from pokerzoo.envs.drawing.story import Beat
 from pokerzoo.envs.drawing.svg import svg_of
+from pokerzoo.envs.drawing.view import View
+from pokerzoo.opinions import Opinion
 
 Json = dict[str, Any]
 
@@ -13,10 +16,13 @@ def moment(beat: Beat, tall: bool, animated: bool, interactive: bool = False) ->
     view = beat.view
     midway = beat.midway if animated else ()
     return {
-        "game": view.spec.name,
+        **rules_of(view.spec),
+        "num_actions": view.spec.num_actions,
+        "unit": view.spec.game.unit,
         "heading": view.heading(),
         "status": view.status(),
-        "is_deal": bool(view.table.moves == 0),
+        "match_verdict": view.match_verdict(),
+        "is_deal": beat.is_deal,
         "is_over": bool(view.table.hand_over),
         "showdown": view.showdown(),
         "midway": [svg_of(still.scene(tall)) for still in midway],
@@ -28,8 +34,23 @@ def moment(beat: Beat, tall: bool, animated: bool, interactive: bool = False) ->
 def log_entries(beats: Iterable[Beat]) -> list[Json]:
     entries = []
     for beat in beats:
-        kind = "deal" if beat.view.table.moves == 0 else "move"
-        entries += [{"kind": kind, "text": line} for line in beat.lines]
+        first, *rest = beat.lines
+        entries.append({"kind": "deal" if beat.is_deal else "move", "text": first})
+        entries += [{"kind": "move", "text": line} for line in rest]
         if beat.view.table.hand_over:
             entries.append({"kind": "verdict", "text": beat.view.status()})
+        if beat.view.match_is_over:
+            entries.append({"kind": "verdict", "text": beat.view.match_verdict()})
     return entries
+
+
+def rules_of(spec: GameSpec) -> Json:
+    """A start stays on the server, since it may name cards that lie face down."""
+    options = spec.replace(start=None).option_values()
+    return {"game": spec.name, "options": options, "has_start": spec.start is not None}
+
+
+def advice_of(opinion: Opinion, view: View) -> Json:
+    odds = opinion.odds(view.choices())
+    moves = [{**choice._asdict(), "probability": chance} for choice, chance in odds]
+    return {"coach": opinion.agent, "moves": moves, "value": opinion.value}

@@ -82,7 +82,7 @@ def art_of(face: Face) -> Art:
     if face.private:
         over.append(Box(0, 0, WIDTH, HEIGHT, 6, "#3d6fc226", "#3d6fc2", 3))
     if face.dim:
-        over.append(Box(0, 0, WIDTH + 1, HEIGHT + 1, 6, "#0b2f2652"))
+        over.append(Box(0, 0, WIDTH + 1, HEIGHT + 1, 6, "#0b2f2670"))
     return Art(under, half, over)
 
 

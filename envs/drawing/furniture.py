@@ -38,10 +38,9 @@ def felt(centre: Point, width: float, height: float, radius: float) -> list[Shap
 
 
 def plate(view: View, seat: int, at: Point, width: float, score: str, note: str) -> list[Shape]:
-    """A seat's name, score and note, with the dealer's button and the hand's reward."""
+    """A seat's name, score and note, with the dealer's button. It is lit on turn or on winning."""
     table, left, right = view.table, at.x - width / 2 + 12, at.x + width / 2 - 12
-    reward = int(table.rewards[seat])
-    lit = view.is_to_move(seat) or reward > 0
+    lit = view.is_to_move(seat) or seat in view.winners()
     edge, line = (palette.GOLD, 2.5) if lit else (palette.PLATE_EDGE, 1)
     top = at.y - 10 if note else at.y
     amount = fitted(Text(right, top, score, 17, palette.GOLD, True, "end"), width / 3)

@@ -44,7 +44,7 @@ def _frames(beats: Sequence[Beat]) -> Iterator[tuple[Scene, int]]:
         view, move = beat.view, beat.lines[0]
         stills = [(still.scene().captioned(move), _DROP_MS) for still in beat.midway]
         if view.table.hand_over:
-            stills.append((view.scene().captioned(view.status(), move), _SHOWDOWN_MS))
+            stills.append((view.captioned(move), _SHOWDOWN_MS))
         else:
             stills.append((view.scene().captioned(move, " ".join(beat.lines[1:])), _MOVE_MS))
         for scene, duration in stills:

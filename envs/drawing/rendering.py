@@ -21,7 +21,7 @@ def render(position: Position, mode: str, seat: int | None = None) -> str | Arra
 
 def render_view(view: View, mode: str, note: str = "") -> str | Array | None:
     if mode == "rgb_array":
-        return view.scene().captioned(view.status(), note).pixels()
+        return view.captioned(note).pixels()
     text = f"{view.text()}\n{note}".rstrip()
     if mode == "ansi":
         return text
@@ -32,7 +32,7 @@ def render_view(view: View, mode: str, note: str = "") -> str | Array | None:
 def picture(position: Position, seat: int | None = None) -> Scene:
     view, ended = View.of(position, seat), _just_ended(position, seat)
     note = f"Last hand: {ended.status()}" if ended else _last_move(position)
-    return view.scene().captioned(view.status(), note)
+    return view.captioned(note)
 
 
 def _just_ended(position: Position, seat: int | None) -> View | None:

@@ -1,16 +1,14 @@
 """A table as one seat sees it. Nothing that is drawn or said is given more than this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol, cast
-
-import numpy as np
 
 from pokerzoo.envs.arrays import Record
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.compile.bits import bit_indices, has_bit
 from pokerzoo.envs.drawing.scene import Scene
-from pokerzoo.envs.drawing.words import YOU, short_names, signed
+from pokerzoo.envs.drawing.words import YOU, counted, listed, short_names, signed
 from pokerzoo.envs.engine.game import GameSpec
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.engine.table import EVERYONE, places_seen
@@ -38,6 +36,7 @@ class Wording(Protocol):
     def narrate(self, view: "View", action: int, after: "View") -> list[str]: ...
     def showdown(self, view: "View") -> list[str]: ...
     def verdict(self, view: "View") -> str: ...
+    def early_end(self, view: "View") -> str: ...  # only if a match can end before its last hand
 
 
 class Drawing(Protocol):
@@ -64,10 +63,8 @@ class View:
         hand: int = -1,
     ) -> "View":
         """What `seat` sees, or with None everything, of the current hand or an earlier one."""
-        hands = position.hands
-        table = hands[hand].tables[0]
-        totals = np.sum([past.tables[0].rewards for past in hands[: table.hand + 1]], axis=0)
-        return cls.of_table(position.game_spec, table, seat, names, totals.tolist())
+        shown = position.hands[hand]
+        return cls.of_table(position.game_spec, shown.tables[0], seat, names, shown.totals)
 
     @classmethod
     def of_table(
@@ -107,15 +104,29 @@ class View:
         """The seat at the bottom of the picture."""
         return max(self.seat, 0)
 
+    @property
+    def sees_the_mover(self) -> bool:
+        return self.seat in (EVERYONE, self.table.player)
+
     def is_to_move(self, seat: int) -> bool:
         return bool(self.table.player == seat and not self.table.hand_over)
 
     def is_public(self, place: int) -> bool:
         return has_bit(self.table.public, place)
 
+    @property
+    def match_is_over(self) -> bool:
+        return bool(self.table.episode_over and self.table.hands > 1 and self.totals)
+
+    def winners(self) -> list[int]:
+        """Of the match if it is over, and otherwise of the hand."""
+        if self.match_is_over:
+            return [seat for seat, total in enumerate(self.totals) if total == max(self.totals) > 0]
+        return [seat for seat in range(self.spec.num_players) if self.table.rewards[seat] > 0]
+
     def choices(self) -> list[Choice]:
         """The moves of the seat that is to move, if this view has the right to know them."""
-        if self.seat not in (EVERYONE, self.table.player):
+        if not self.sees_the_mover:
             return []
         return [self.wording.choice(self, action) for action in bit_indices(self.table.legal)]
 
@@ -123,6 +134,9 @@ class View:
         """A sentence such as "You call 2" or "greedy calls 2"."""
         name = self.names[seat]
         return f"{name} {verb}{'' if name == YOU else 's'} {rest}".rstrip()
+
+    def named(self, seats: Iterable[int]) -> str:
+        return listed([self.names[seat] for seat in seats])
 
     def match_score(self, seat: int) -> str:
         return signed(self.totals[seat]) if self.totals and self.table.hands > 1 else ""
@@ -138,14 +152,36 @@ class View:
         name, task = self.names[self.table.player], self.wording.task(self)
         return f"Your turn to {task}" if name == YOU else f"{name} to {task}"
 
+    def match_verdict(self) -> str:
+        """Who won the match and why it ended; empty until then."""
+        if not self.match_is_over:
+            return ""
+        table, winners = self.table, self.winners()
+        lead = f"{counted(max(self.totals), self.spec.game.unit.removesuffix('s'))} up"
+        if len(winners) == 1:
+            result = self.says(winners[0], "win", f"the match, {lead}")
+        elif winners:
+            result = f"{self.named(winners)} share the match, each {lead}"
+        else:
+            result = "The match is drawn"
+        if table.hand + 1 < table.hands:
+            return f"{result}: {self.wording.early_end(self)}"
+        return f"{result}: its {table.hands:,} hands are played"
+
     def showdown(self) -> list[str]:
         """A line for each hand or contest, once they are shown."""
         return self.wording.showdown(self) if self.table.hand_over else []
 
     def text(self) -> str:
         lines = [self.heading(), "", *self.wording.board(self), "", *self.showdown(), self.status()]
-        return "\n".join(line.rstrip() for line in lines)
+        return "\n".join(line.rstrip() for line in [*lines, self.match_verdict()]).rstrip()
 
     def scene(self, tall: bool = False) -> Scene:
         """`tall` lays the table out for a phone."""
         return self.drawing.scene(self, tall)
+
+    def captioned(self, note: str = "") -> Scene:
+        """The scene over its status and `note`, or over how the match and its last hand ended."""
+        if self.match_is_over:
+            return self.scene().captioned(self.match_verdict(), f"Last hand: {self.status()}")
+        return self.scene().captioned(self.status(), note)

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 from env_kit.random_play import random_actions
+from fastapi.testclient import TestClient
 
 from pokerzoo.envs import game_spec
 from pokerzoo.envs.drawing.shapes import Card
@@ -19,6 +20,27 @@ class Hopeful(RandomAgent):
 
     def value(self, observation):
         return 1.5
+
+
+class Counting(RandomAgent):
+    """Its value is the number of turns that it remembers."""
+
+    keeps_memory = reads_history = True
+
+    def reset(self, tables=None):
+        self.turns = 0
+
+    def probabilities(self, turns):
+        assert turns["history"].ndim == 3
+        self.turns += 1
+        return super().probabilities(turns)
+
+    def value(self, observation):
+        return self.turns
+
+
+def client_of(app):
+    return TestClient(app, base_url="http://127.0.0.1:8765")
 
 
 def broken(spec, seed):

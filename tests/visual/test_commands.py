@@ -1,5 +1,4 @@
 import json
-import sys
 
 import pytest
 import typer
@@ -14,8 +13,7 @@ from pokerzoo.cli.replay import replay
 from pokerzoo.cli.serve import serve
 from pokerzoo.envs.drawing.gif import gif_of
 from pokerzoo.envs.drawing.story import beats_of
-from pokerzoo.recorded import recorded_hands
-from pokerzoo.training.arena import evaluate
+from pokerzoo.training.arena import RecordIndex, evaluate
 
 app = typer.Typer()
 for command in (play, replay, serve):
@@ -62,7 +60,18 @@ def test_more_agents_make_a_larger_table_and_the_last_fills_it():
 def test_a_match_ends_by_itself():
     output = run("play", "cow_poke", "maniac", "--option", "hands=2", typed=["f", "check", ""] * 9)
     assert output.count("wins the pot") == 2
-    assert "The match is over" in output
+    assert "maniac wins the match, 2 chips up: its 2 hands are played" in output
+    assert "The match is over: You -2, maniac +2" in output
+
+
+def test_a_start_is_played_recorded_and_replayed(tmp_path):
+    start, record = tmp_path / "start.json", tmp_path / "hands.jsonl"
+    start.write_text(json.dumps({"deck": "As ? Ah", "actions": [12]}))
+    output = run("play", "cow_poke", "caller", "--option", f"start={start}", typed=["f", "", "f"])
+    assert output.count("Play is taken up after 1 move\n") == output.count("You fold") == 2
+    evaluate("cow_poke", ["caller", "maniac"], deals=2, options={"start": start}, record=record)
+    start.unlink()
+    assert run("replay", record).count("Play is taken up after 1 move\n") == 4
 
 
 def test_without_torch_search_stands_in_with_a_notice(monkeypatch):
@@ -97,22 +106,20 @@ def test_hands_are_numbered_through_the_file(record_file):
 
 
 def test_at_a_terminal_a_replay_steps_both_ways(record_file, monkeypatch):
-    answers, prompts = iter(["", "", "b", "oops", "e", "", "q"]), []
+    answers, prompts = iter(["", "b", "oops", "b", "", "e", "p", "b", "q"]), []
     monkeypatch.setattr(dialogue, "ask", lambda prompt: prompts.append(prompt) or next(answers))
-    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    dialogue.replay_hands(recorded_hands(record_file), seat=0)
-    assert [int(prompt.split()[1]) for prompt in prompts] == [0, 1, 2, 1, 1, 40, 0]
+    dialogue.step_through(RecordIndex(record_file), 2, seat=0)
+    assert [int(prompt.split()[1]) for prompt in prompts] == [0, 1, 0, 0, 40, 0, 40, 0, 0]
 
 
 def test_a_gif_is_written(tmp_path):
     record, gif = tmp_path / "hands.jsonl", tmp_path / "a hand.gif"
     evaluate("cow_poke", ["maniac", "random"], deals=2, options={"stack": 9}, record=record)
-    hand = min(recorded_hands(record), key=lambda hand: len(hand.record.hands[0]["actions"]))
-    run("replay", record, "--hand", hand.number, "--gif", gif, "--width", 260)
+    moves = RecordIndex(record).moves
+    run("replay", record, "--hand", moves.argmin() + 1, "--gif", gif, "--width", 260)
     with Image.open(gif) as image:
         assert image.size == (260, 195)
-        assert image.n_frames >= len(hand.beats(None)) > 1
+        assert image.n_frames > moves.min() > 0
 
 
 def test_a_gif_too_large_for_memory_is_refused():
@@ -131,6 +138,9 @@ def test_a_gif_too_large_for_memory_is_refused():
         ("replay FILE --seat 2", "seat must be a whole number from 0 to 1"),
         ("replay FILE --gif FILE", "is the record itself"),
         ("replay FILE --gif FILE --web", "one of --web and --gif"),
+        ("replay FILE --web --port 0 --hand 5", "no hand 5; the last is 4"),
+        ("replay FILE --agent greedy", "are for --web"),
+        ("serve --port 0 --option ante=-1", "for cow_poke, ante must be"),
         ("serve --port 70000", "port must be"),
     ],
 )

@@ -10,6 +10,7 @@ from pokerzoo.envs.cow_poke.rules.state import ALL_IN, CALL, FOLD, RAISE
 from pokerzoo.envs.drawing import View
 from pokerzoo.envs.drawing.cards import INDEX_HEIGHT, INDEX_WIDTH
 from pokerzoo.envs.drawing.story import move_beats
+from pokerzoo.envs.poker import hand_value
 
 
 def piles_of(table):
@@ -85,6 +86,64 @@ def test_the_verdict_tells_side_pots_but_not_an_unmatched_bet():
     verdict = View.of(position, 0, ["You", "Ann", "Bo"]).status()
     assert verdict.startswith("You win the pot of 30 (")
     assert verdict.endswith("); Ann and Bo split a side pot of 40")
+    *_, main, side = View.of(position, 0, ["You", "Ann", "Bo"]).showdown()
+    assert main.startswith("Pot of 30, between You, Ann and Bo. You take it: ")
+    assert side == "Side pot of 40, between Ann and Bo. Ann and Bo split it: each has four high"
+
+
+def checked_down(**options):
+    position = cow_poke_v0.position(seed=1, max_quiet_sows=0, **options)
+    while not position.done:
+        position.step(CALL if position.is_legal(CALL) else position.legal_actions()[0])
+    return position
+
+
+def test_a_showdown_shows_the_five_cards_that_play():
+    view = View.of(checked_down())
+    bright = {card.face.card for card in cards_drawn(view.scene()) if not card.face.dim}
+    for seat, line in enumerate(view.showdown()[:2]):
+        six, five = (
+            facts.hole_cards(view.table, seat) + facts.up_cards(view.table, seat),
+            cards_named(line),
+        )
+        assert len(five) == 5
+        assert five == bright.intersection(six)
+        assert hand_value(five) == view.table.shown_values[seat]
+
+
+def test_a_hand_without_chips_still_has_a_winner():
+    view = View.of(checked_down(ante=0))
+    winner = view.table.shown_values[:2].argmax()
+    assert view.status().startswith(f"player_{winner} wins an empty pot (")
+
+
+def test_the_winner_of_a_match_is_named_and_lit_whoever_won_its_last_hand():
+    position = cow_poke_v0.position(seed=0, hands=2, dealer=1)
+    for action in (RAISE, RAISE, FOLD, CALL, RAISE, FOLD):
+        position.step(action)
+    view = View.of(position, 0, ["Ann", "You"])
+    assert view.status() == "You win the pot of 2"
+    assert view.match_verdict() == "Ann wins the match, 2 chips up: its 2 hands are played"
+    assert view.text().endswith(view.match_verdict())
+    assert view.winners() == [0]
+    assert View.of(position, hand=0).match_verdict() == ""
+
+
+def test_the_clock_says_how_far_the_capture_is():
+    position = cow_poke_v0.position(seed=0, max_quiet_sows=0)
+    position.step(CALL)
+    position.step(CALL)
+    tasks = []
+    while position.table.sowing:
+        tasks.append(View.of(position).status().partition(" to ")[2])
+        position.step(position.legal_actions()[-1])
+    countdown = [f"capture in {left} sowings, on the clock" for left in range(len(tasks), 1, -1)]
+    assert tasks == [*countdown, "capture, on the clock"]
+    assert countdown
+
+
+def test_the_last_sowing_on_the_clock_is_singular():
+    assert ">sowing left<" in View.of(with_one_big_pile(3, max_quiet_sows=1)).scene().svg()
 
 
 def test_a_pot_won_by_folds_shows_no_hand():

@@ -1,24 +1,18 @@
 import json
 import socket
-from xml.etree import ElementTree
 
 import pytest
-from fastapi.testclient import TestClient
-from visual.kit import cards_named, cards_seen
+from visual.kit import GAMES, cards_named, cards_seen, client_of
 
 from pokerzoo.envs import game_spec
 from pokerzoo.envs.cow_poke.rules.state import CALL, FOLD
 from pokerzoo.envs.engine.position import Position
-from pokerzoo.recorded import recorded_hands
-from pokerzoo.web import live, offers
-from pokerzoo.web.replays import replay_app
+from pokerzoo.envs.poker import parse_cards
+from pokerzoo.web import live, open_tables
+from pokerzoo.web.offers import Offers
 from pokerzoo.web.server import listening
 
 SEED = 7
-
-
-def client_of(app):
-    return TestClient(app, base_url="http://127.0.0.1:8765")
 
 
 @pytest.fixture
@@ -74,6 +68,37 @@ def test_the_coach_gives_probabilities_and_a_value():
     assert advice["value"] == 1.5
 
 
+@pytest.mark.parametrize("lineup", [[None, "random"], ["visual.kit:Counting", "random"]])
+def test_an_agent_with_memory_meets_each_turn_once_however_often_it_is_asked(lineup):
+    client = client_of(live.table_app(["visual.kit:Counting"]))
+    wish = {"game": "israeli_poker", "lineup": lineup, "coach": "visual.kit:Counting"}
+    table = f"/api/tables/{client.post('/api/tables', json=wish).json()['id']}"
+    for turn in range(4):
+        for _ in range(turn % 2 * 2):
+            assert client.get(f"{table}/advice").json()["value"] == turn
+        move(client, table, turn if lineup[0] is None else None)
+        move(client, table)
+
+
+def test_a_start_from_the_command_line_stays_on_the_server():
+    spec = game_spec("cow_poke", start={"deck": "As Kd Ah Kc", "actions": [12]})
+    client = client_of(live.table_app(specs=[spec]))
+    table = open_table(client)
+    for _ in range(2):
+        state = client.get(table)
+        assert state.json()["status"] == "Your turn to answer a bet of 2"
+        assert cards_named(state.text) == set(parse_cards("As Ah"))
+        assert "Kd" not in state.text + client.get("/api/start").text
+        move(client, table, FOLD)
+        move(client, table)
+
+
+def test_skipping_stops_at_the_persons_turn(client):
+    table = open_table(client, lineup=["caller", "caller", None, "caller"], num_players=4)
+    state = client.post(f"{table}/moves", json={"turn": 0, "skip": True}).json()
+    assert (state["turn"], state["waits_for"]) == (3, "person")
+
+
 def test_nobody_is_advised_or_moved_out_of_turn(client):
     table = open_table(client)
     assert client.get(f"{table}/advice").json()["detail"] == "the coach advises only on your turn"
@@ -112,6 +137,7 @@ def test_the_table_waits_at_the_end_of_a_hand_and_passes_the_deal(client, hands)
     assert sorted(dealers) == ["You deal", "maniac deals"]
     assert state["scores"] == [["You", -2], ["maniac", 2]]
     assert state["match_is_over"] == (hands == 2)
+    assert client.get(table).json()["scores"][1] == ["maniac", 0 if hands == 2 else 2]
 
 
 @pytest.mark.parametrize(
@@ -126,6 +152,7 @@ def test_the_table_waits_at_the_end_of_a_hand_and_passes_the_deal(client, hands)
         ({"game": "cowpoke"}, "did you mean 'cow_poke'"),
         ({"options": {"num_players": 7}}, "num_players must be"),
         ({"options": []}, "options"),
+        ({"options": {"start": "start.json"}}, "start as an object"),
     ],
 )
 def test_a_bad_table_is_refused_with_the_cause(client, wish, cause):
@@ -136,10 +163,10 @@ def test_a_bad_table_is_refused_with_the_cause(client, wish, cause):
 
 
 def test_agents_from_the_command_line_are_offered_for_the_games_they_play():
-    offered = offers.agents_on_offer(["caller-v0"])
-    assert ["caller-v0" in agents for agents in offered.values()] == [True, False]
+    offers = Offers(["caller-v0"])
+    assert ["caller-v0" in offers.names(game_spec(game)) for game in GAMES] == [True, False]
     with pytest.raises(ValueError, match="did you mean 'greedy'"):
-        offers.agents_on_offer(["gredy"])
+        Offers(["gredy"])
 
 
 @pytest.mark.parametrize(
@@ -162,7 +189,7 @@ def test_a_huge_request_is_refused(client):
 
 
 def test_the_table_left_alone_for_longest_closes(client, monkeypatch):
-    monkeypatch.setattr(live, "MAX_OPEN_TABLES", 2)
+    monkeypatch.setattr(open_tables, "MAX_OPEN_TABLES", 2)
     first, second = open_table(client), open_table(client)
     client.get(first)
     third = open_table(client)
@@ -175,13 +202,3 @@ def test_it_listens_on_loopback_and_explains_a_busy_port():
         assert (taken.family, host) == (socket.AF_INET, "127.0.0.1")
         with pytest.raises(OSError, match=f"cannot listen on port {port}.*--port"):
             listening(port)
-
-
-def test_a_replay_keeps_names_as_text_and_checks_its_range(record_file):
-    hands = list(recorded_hands(record_file))
-    hands[0].record.agents[0] = "<b>&\x00"
-    client = client_of(replay_app(hands, seat=None))
-    picture = ElementTree.fromstring(client.get("/api/hands/1/40").json()["picture"])
-    assert "<b>& " in [element.text for element in picture.iter()]
-    assert "from 0 to 40" in client.get("/api/hands/4/41").json()["detail"]
-    assert "from 1 to 4" in client.get("/api/hands/5/0").json()["detail"]

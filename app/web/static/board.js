@@ -1,5 +1,6 @@
 // Shows the server's pictures, and moves each card from where the last picture had it.
 
+import { paced } from "./pace.js";
 import { byId, calm } from "./page.js";
 
 const DROP_MS = 190;
@@ -16,10 +17,10 @@ export async function showBoard(moment, animated) {
   if (!animated || calm.matches) return void draw(moment.picture);
   const dropMs = Math.min(DROP_MS, LONGEST_SOWING_MS / moment.midway.length);
   for (const picture of moment.midway) {
-    await glide(picture, poses(), dropMs);
+    await glide(picture, poses(), paced(dropMs));
     if (mine !== showing) return;
   }
-  await glide(moment.picture, moment.is_deal ? new Map() : poses(), MOVE_MS);
+  await glide(moment.picture, moment.is_deal ? new Map() : poses(), paced(MOVE_MS));
 }
 
 /** Shows what `action` would do, or with null nothing. */
@@ -52,7 +53,7 @@ function glide(picture, origins, duration) {
     const [from, to] = [origins.get(card.dataset.place), poseOf(card)];
     if (String(from) === String(to)) return;
     const start = from ? keyframe(from) : { ...keyframe(deck), opacity: 0 };
-    const delay = from ? 0 : DEAL_GAP_MS * dealt++;
+    const delay = from ? 0 : paced(DEAL_GAP_MS) * dealt++;
     const slot = new Comment();
     if (from && Math.hypot(to[0] - from[0], to[1] - from[1]) > FAR) {
       card.replaceWith(slot);

@@ -1,6 +1,8 @@
-// The coach's probabilities and value for the position on the board.
+// At a live table: the coach's opinion on your turn, or when you watch, the mover's own.
 
-import { api, byId, element, signed } from "./page.js";
+import { preamble, showOdds } from "./odds.js";
+import { api, byId } from "./page.js";
+import { showNotices } from "./panels.js";
 
 const LEAST_SHOWN = 0.005;
 const toggle = byId("coach-on");
@@ -9,39 +11,28 @@ let current = null;
 toggle.checked = localStorage.coach === "on";
 toggle.onchange = () => {
   localStorage.coach = toggle.checked ? "on" : "off";
-  consultCoach(current.id, current.state);
+  if (current) consultCoach(current.id, current.moment);
 };
 
-export async function consultCoach(id, state) {
-  const asked = (current = { id, state });
-  byId("coach-panel").hidden = state.is_over;
-  byId("coach-panel").classList.toggle("on", toggle.checked);
-  if (!toggle.checked) return write("Turn it on to see what an agent would play.");
-  if (state.is_over || (state.waits_for === "agent" && !state.watching)) {
-    return write("Waiting for your turn.");
-  }
-  write("Thinking…");
-  try {
-    const { coach, moves, value } = await api(`tables/${id}/advice`);
-    if (asked !== current) return;
-    const worth = value === null ? "" : ` expects ${signed(value, 1)} ${state.unit}, and`;
-    const likely = moves.filter(({ probability }) => probability >= LEAST_SHOWN);
-    write(`${coach}${worth} would play:`, likely);
-  } catch (error) {
-    if (asked === current) write(error.message);
-  }
-}
+export const dismissCoach = () => (current = null);
 
-function write(note, moves = []) {
-  byId("coach-note").textContent = note;
-  const rows = moves.map(({ label, probability }) =>
-    element(
-      "li",
-      {},
-      element("span", {}, label),
-      element("progress", { value: probability, ariaLabel: label }),
-      element("b", {}, `${Math.round(100 * probability)}%`),
-    ),
-  );
-  byId("coach-moves").replaceChildren(...rows);
+export async function consultCoach(id, moment) {
+  const asked = (current = { id, moment });
+  byId("coach-title").textContent = moment.watching ? "The mover's odds" : "Coach";
+  byId("coach-panel").hidden = moment.is_over;
+  byId("coach-panel").classList.toggle("on", toggle.checked);
+  if (!toggle.checked) return showOdds("Turn it on to see what an agent would play.");
+  if (moment.is_over || (moment.waits_for === "agent" && !moment.watching)) {
+    return showOdds("Waiting for your turn.");
+  }
+  showOdds("Thinking…");
+  try {
+    const advice = await api(`tables/${id}/advice`);
+    if (asked !== current || advice.turn !== moment.turn) return;
+    const likely = advice.moves.filter(({ probability }) => probability >= LEAST_SHOWN);
+    showOdds(preamble(advice, moment.unit), likely);
+    showNotices(advice.notices, moment.game);
+  } catch (error) {
+    if (asked === current) showOdds(error.message);
+  }
 }

@@ -4,8 +4,11 @@ import { hasHotspot, previewOnBoard } from "./board.js";
 import { byId, element, onKey } from "./page.js";
 import { withCards } from "./panels.js";
 
+const DOUBLE_CLICK = { ms: 500, pixels: 24 };
 const bar = byId("buttons");
 let offers = []; // each has a key, a label and run(); a move has its action and detail too
+let offeredAt = 0;
+let lastClick = null;
 let previewed = null;
 let armed = null; // touch has no hover, so the first tap on a hotspot only previews
 let touching = false;
@@ -15,7 +18,7 @@ export function offer(newOffers) {
   const labels = (list) => String(list.map(({ label }) => label));
   if (labels(newOffers) === labels(offers)) return; // replacing a button would lose a click on it
   const focused = offers[[...bar.children].indexOf(document.activeElement)];
-  offers = newOffers;
+  [offers, offeredAt] = [newOffers, performance.now()];
   armed = null;
   bar.replaceChildren(...offers.map(button));
   preview(pointer && offerAt(pointer));
@@ -29,7 +32,7 @@ function button(choice) {
   const properties = {
     className: onBoard ? "spot" : choice.primary ? "primary" : "",
     ariaLabel: [choice.label, choice.detail].filter(Boolean).join(": "),
-    onclick: () => choose(choice),
+    onclick: (event) => choose(choice, event),
     onpointerenter: look,
     onfocus: look,
     onpointerleave: () => touching || preview(null),
@@ -45,7 +48,15 @@ function preview(choice) {
   byId("detail").replaceChildren(...withCards(text));
 }
 
-function choose(choice) {
+/** Is this the second half of a double click, whose first was aimed at something else? */
+function isEcho({ timeStamp, x, y, detail }) {
+  if (!detail || !lastClick || lastClick.timeStamp > offeredAt) return false;
+  const near = Math.hypot(x - lastClick.x, y - lastClick.y) < DOUBLE_CLICK.pixels;
+  return near && (detail > 1 || timeStamp - lastClick.timeStamp < DOUBLE_CLICK.ms);
+}
+
+function choose(choice, click) {
+  if (isEcho(click)) return;
   if (!touching || armed === choice || !hasHotspot(choice.action)) return choice.run();
   armed = choice;
   preview(choice);
@@ -56,6 +67,7 @@ function offerAt({ x, y }) {
   return offers.find(({ action }) => spot && action === Number(spot.dataset.action)) ?? null;
 }
 
+addEventListener("click", (event) => (lastClick = event));
 addEventListener("pointerdown", (event) => (touching = event.pointerType === "touch"), true);
 byId("board").onpointermove = (event) => {
   if (event.pointerType === "touch") return;
@@ -67,7 +79,7 @@ byId("board").onpointerleave = () => {
   if (!touching) preview(null);
 };
 byId("board").onclick = (event) => {
-  if (offerAt(event)) choose(offerAt(event));
+  if (offerAt(event)) choose(offerAt(event), event);
 };
 
 onKey((key, event) => {
@@ -79,8 +91,8 @@ onKey((key, event) => {
     buttons.at(at < 0 ? Math.min(step, 0) : (at + step) % buttons.length).focus();
     return true;
   }
-  if (event.repeat || (key === " " && event.target.matches("button, input"))) return false;
-  const chosen = offers.find((choice) => choice.key === key);
+  if (event.repeat) return false;
+  const chosen = offers.find((choice) => choice.key === key || (key === "Enter" && choice.primary));
   chosen?.run();
   return Boolean(chosen);
 });

@@ -1,8 +1,9 @@
 // What every part of the page needs.
 
 export const byId = (id) => document.getElementById(id);
-export const phone = matchMedia("(max-width: 640px)");
+export const phone = matchMedia("(max-width: 640px) and (orientation: portrait)");
 export const calm = matchMedia("(prefers-reduced-motion: reduce)");
+export const range = (length) => Array.from({ length }, (_, index) => index);
 
 /** Children that are strings become text, so that no name is ever read as markup. */
 export function element(tag, properties = {}, ...children) {
@@ -34,13 +35,23 @@ export function showError(error) {
   byId("error").textContent = error?.message ?? "";
 }
 
-/** Calls `handle` with keys that are not meant for a dialog, a text field or the browser. */
+/** Calls `handle` with keys that are not meant for a dialog, a focused control or the browser. */
 export function onKey(handle) {
   addEventListener("keydown", (event) => {
-    const taken = document.querySelector("dialog[open]") || event.target.matches("[type=number]");
-    if (taken || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (handle(event.key.length === 1 ? event.key.toLowerCase() : event.key, event)) {
-      event.preventDefault();
-    }
+    const { key, target } = event;
+    const presses = [" ", "Enter"].includes(key) && target.matches("button, [type=checkbox]");
+    if (presses && event.repeat) event.preventDefault(); // holding a key is one gesture
+    const taken = presses || document.querySelector("dialog[open]") || target.matches("[type=number], select");
+    if (taken || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (handle(key.length === 1 ? key.toLowerCase() : key, event)) event.preventDefault();
   });
+}
+
+// A control that is used by pointer gives the focus back, so that the keys keep their meaning.
+let pointing = false;
+addEventListener("pointerdown", () => (pointing = true), true);
+addEventListener("keydown", () => (pointing = false), true);
+for (const [type, controls] of [["click", "button, [type=checkbox]"], ["change", "select"]]) {
+  const release = ({ target }) => pointing && !target.closest("dialog") && target.closest(controls)?.blur();
+  addEventListener(type, release, true);
 }

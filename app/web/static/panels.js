@@ -1,7 +1,9 @@
 // The words around the board.
 
+import { withLabels } from "./games.js";
 import { byId, element, signed } from "./page.js";
 
+const BUTTONS_IN_A_ROW = 5; // on a phone
 const CARDS = /\b((?:10|[2-9JQKA])[♣♦♥♠](?: (?:10|[2-9JQKA])[♣♦♥♠])*)/;
 
 /** The nodes of `text`, with each run of cards drawn as little cards. */
@@ -13,25 +15,52 @@ export function withCards(text) {
     .map((part, index) => (index % 2 ? element("span", { className: "cards" }, ...run(part)) : part));
 }
 
+const log = byId("log");
+const scrollLog = () => (log.scrollTop = log.scrollHeight);
+new ResizeObserver(scrollLog).observe(log); // the panels above it grow and shrink
+
 export function showPanels(moment) {
-  document.querySelector("main").hidden = false;
+  const main = document.querySelector("main");
+  main.hidden = false;
+  main.classList.toggle("two-rows", moment.num_actions > BUTTONS_IN_A_ROW && !moment.is_over);
   document.title = `${moment.heading} · pokerzoo`;
   byId("heading").textContent = moment.heading;
-  byId("status").replaceChildren(...withCards(moment.status));
+  byId("status").replaceChildren(...withCards(moment.match_verdict || moment.status));
   byId("status").classList.toggle("verdict", moment.is_over);
+  byId("last-hand").textContent = moment.match_verdict && `Last hand: ${moment.status}`;
   byId("showdown-panel").hidden = !moment.showdown.length;
-  byId("showdown").replaceChildren(...moment.showdown.map((line) => item(line)));
-  byId("log").replaceChildren(...moment.log.map(({ text, kind }) => item(text, kind)));
-  byId("log").scrollTop = byId("log").scrollHeight;
+  byId("showdown").replaceChildren(...moment.showdown.map((text) => item({ text })));
+  log.replaceChildren(...moment.log.map(item));
+  scrollLog();
 }
 
-const item = (text, className = "") => element("li", { className }, ...withCards(text));
+function item({ text, kind = "", step }) {
+  const line = element("li", { className: kind }, ...withCards(text));
+  if (step) line.dataset.step = step;
+  return line;
+}
+
+export function amount(tag, number, digits = 0) {
+  return element(tag, { className: number > 0 ? "gain" : number < 0 ? "loss" : "" }, signed(number, digits));
+}
 
 export function showScores(scores) {
-  byId("score-panel").hidden = false;
-  const rows = scores.map(([name, total]) => {
-    const className = total > 0 ? "gain" : total < 0 ? "loss" : "";
-    return element("div", {}, element("dt", {}, name), element("dd", { className }, signed(total)));
-  });
-  byId("scores").replaceChildren(...rows);
+  const row = ([name, total]) => element("div", {}, element("dt", {}, name), amount("dd", total));
+  byId("scores").replaceChildren(...scores.map(row));
 }
+
+const dismissed = new Set();
+let notices = [];
+
+export async function showNotices(all, game) {
+  const mine = (notices = [...new Set(all)].filter((notice) => !dismissed.has(notice)));
+  const texts = await Promise.all(mine.map((notice) => (game ? withLabels(notice, game) : notice)));
+  if (mine !== notices) return;
+  byId("notices").hidden = !texts.length;
+  byId("notices-text").textContent = texts.join(". ");
+}
+
+byId("notices-close").onclick = () => {
+  for (const notice of notices) dismissed.add(notice);
+  showNotices([]);
+};

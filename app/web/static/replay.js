@@ -1,73 +1,161 @@
-// The page of `pokerzoo replay --web`. The address names the hand and the move.
+// Steps through finished hands, of a file or of a table. The address names the hand and the move.
 
+import { addressOf, handsRoute, moveRoute } from "./address.js";
+import { Analysis } from "./analysis.js";
 import { showBoard } from "./board.js";
-import { showRules } from "./games.js";
-import { api, byId, onKey, phone, showError } from "./page.js";
+import { offerBranch } from "./branch.js";
+import { listHands } from "./hands.js";
+import { pauseAfter } from "./pace.js";
+import { api, byId, phone, range, showError } from "./page.js";
 import { showPanels } from "./panels.js";
 
-const MOVE_PAUSE_MS = 600;
-const SHOWDOWN_PAUSE_MS = 4000;
+const END = Infinity;
+const BUTTONS = {
+  ArrowLeft: "back", ArrowRight: "forward", " ": "autoplay", "?": "weigh", l: "all-hands",
+  p: "previous-hand", n: "next-hand", Enter: "next-hand",
+};
 
-export async function start({ first_hand, last_hand }) {
-  const inFile = (number) => Math.min(Math.max(Math.round(number) || 0, first_hand), last_hand);
-  let [hand, step] = location.hash.slice(1).split("/").map(Number);
-  let moment = null;
-  let playing = false;
-  let timer = null;
-  let latest = 0;
+export class Replay {
+  moment = null;
+  #outline = null;
+  #presses = Promise.resolve();
+  #analysis = new Analysis((step) => this.#go(() => ({ step })));
+  #playing = false;
+  #timer = null;
+  #left = false;
 
-  async function show(newHand, newStep, animated = false) {
-    const mine = ++latest;
-    clearTimeout(timer);
-    [hand, step] = [inFile(newHand), newStep];
-    try {
-      const answer = await api(`hands/${hand}/${step}?tall=${phone.matches}&animated=${animated}`);
-      if (mine !== latest) return;
-      moment = answer;
-      history.replaceState(null, "", `#${hand}/${step}`);
-      byId("hand").value = hand;
-      Object.assign(byId("step"), { max: moment.last_step, value: step });
-      await showBoard(moment, animated);
-      if (mine !== latest) return;
-      showError(null);
-      showPanels(moment);
-      byId("detail").textContent = `Move ${step} of ${moment.last_step}`;
-      if (playing) timer = setTimeout(forward, moment.is_over ? SHOWDOWN_PAUSE_MS : MOVE_PAUSE_MS);
-    } catch (error) {
-      if (error.status === 400 && step !== 0) return show(hand, 0); // an address from another file
-      setPlaying(false);
-      showError(error);
-    }
+  constructor(place, onClosed) {
+    Object.assign(this, { place, onClosed });
+    const toHand = (change) => this.#go(({ hand }) => this.#has(hand + change) && { hand: hand + change, step: 0 });
+    byId("back").onclick = () => this.#go((at) => this.#before(at));
+    byId("forward").onclick = () => this.#go((at) => this.#after(at), true);
+    byId("previous-hand").onclick = () => toHand(-1);
+    byId("next-hand").onclick = () => toHand(1);
+    byId("autoplay").onclick = () => this.#setPlaying(!this.#playing);
+    byId("step").oninput = ({ target: { valueAsNumber: step } }) => this.#go(() => ({ step }));
+    byId("view").onchange = ({ target: { value: view } }) => this.#go(() => ({ view }));
+    byId("hand").onkeydown = ({ key, target }) => {
+      if (key === "Enter") target.blur();
+    };
+    byId("hand").onchange = ({ target }) => {
+      const hand = Math.round(Math.min(target.valueAsNumber, this.#outline.last_hand));
+      target.blur(); // which gives the keys back
+      this.#go(() => (Number.isNaN(hand) ? {} : { hand, step: 0 }));
+    };
+    byId("log").onclick = ({ target }) => {
+      const step = Number(target.closest("[data-step]")?.dataset.step);
+      if (step && !this.#left) this.#go(() => ({ step: step - 1 }));
+    };
+    byId("all-hands").onclick = () => (this.#setPlaying(false), listHands(this.place, this.#outline));
+    byId("play-on").onclick = () => (this.#setPlaying(false), offerBranch(this.place, this.#outline));
+    this.#setPlaying(false);
+    this.look();
   }
 
-  function forward() {
-    if (step < moment.last_step) show(hand, step + 1, true);
-    else if (hand < last_hand) show(hand + 1, 0, true);
-    else setPlaying(false);
+  look() {
+    this.#go(() => ({}));
   }
 
-  function setPlaying(wanted) {
-    playing = wanted;
-    clearTimeout(timer);
-    byId("autoplay").textContent = playing ? "Pause" : "Play";
-    if (playing) forward();
-  }
-
-  Object.assign(byId("hand"), { min: first_hand, max: last_hand });
-  byId("hand").onchange = () => show(byId("hand").valueAsNumber, 0);
-  byId("step").oninput = () => show(hand, byId("step").valueAsNumber);
-  byId("back").onclick = () => (step ? show(hand, step - 1) : show(hand - 1, 0));
-  byId("forward").onclick = forward;
-  byId("autoplay").onclick = () => setPlaying(!playing);
-  byId("show-rules").onclick = () => showRules(moment.game);
-  byId("transport").hidden = false;
-  byId("buttons").hidden = true;
-  phone.addEventListener("change", () => show(hand, step));
-  onKey((key, event) => {
-    const id = { ArrowLeft: "back", ArrowRight: "forward", " ": "autoplay" }[key];
-    if (!id || (key === " " && event.target.matches("button"))) return false;
-    byId(id).click();
+  press(key, event) {
+    const step = { Home: 0, End: END }[key];
+    if (step !== undefined) this.#go(() => ({ step }));
+    else if (!BUTTONS[key] || (event.repeat && !key.startsWith("Arrow"))) return false;
+    else byId(BUTTONS[key]).click();
     return true;
-  });
-  await show(hand, step || 0);
+  }
+
+  leave() {
+    this.#left = true;
+    clearTimeout(this.#timer);
+    this.#analysis.leave();
+  }
+
+  #has(hand) {
+    return hand >= 1 && hand <= this.#outline.last_hand;
+  }
+
+  #before({ hand, step }) {
+    return step ? { step: step - 1 } : this.#has(hand - 1) && { hand: hand - 1, step: END };
+  }
+
+  #after({ hand, step }) {
+    if (step < this.#outline.last_step) return { step: step + 1 };
+    return this.#has(hand + 1) ? { hand: hand + 1, step: 0 } : this.#setPlaying(false);
+  }
+
+  /** Presses wait their turn, so each one counts; only the picture may be passed over. */
+  #go(changeFrom, animated = false) {
+    const move = async () => {
+      const change = changeFrom(this.place);
+      if (!change) return;
+      clearTimeout(this.#timer);
+      const wanted = { ...this.place, ...change };
+      const outline = await this.#outlineOf(wanted);
+      if (this.#left) return;
+      const step = Math.min(Math.max(wanted.step, 0), outline.last_step);
+      if (outline !== this.#outline) showViews(outline);
+      this.#outline = outline;
+      this.place = { ...wanted, hand: outline.hand, view: outline.view, step };
+      this.#showPlace();
+      this.#draw(animated).catch((error) => this.#fail(error));
+    };
+    this.#presses = this.#presses.then(move).catch((error) => this.#fail(error));
+  }
+
+  #outlineOf(place) {
+    const { hand, view } = place;
+    if (hand === this.#outline?.hand && view === this.#outline.view) return this.#outline;
+    return api(`${handsRoute(place)}/${hand}?${new URLSearchParams(view ? { view } : {})}`);
+  }
+
+  #showPlace() {
+    const { table, hand, step, view } = this.place;
+    const { last_hand, last_step, default_view } = this.#outline;
+    history.replaceState(null, "", addressOf({ ...this.place, view: view !== default_view && view }));
+    if (!table) sessionStorage.placeInFile = location.hash;
+    byId("hand").max = last_hand;
+    if (document.activeElement !== byId("hand")) byId("hand").value = hand;
+    Object.assign(byId("step"), { max: last_step, value: step });
+    byId("detail").textContent = `Move ${step} of ${last_step}`;
+    byId("play-on").disabled = step === last_step;
+  }
+
+  async #draw(animated) {
+    const place = this.place;
+    const isStale = () => place !== this.place || this.#left;
+    const moment = await api(moveRoute(place, "", { tall: phone.matches, animated }));
+    if (isStale()) return;
+    this.moment = moment;
+    showError(null);
+    showPanels(moment);
+    this.#analysis.show(place, this.#outline, moment);
+    await showBoard(moment, animated);
+    if (this.#playing && !isStale()) this.#timer = setTimeout(() => byId("forward").click(), pauseAfter(moment));
+  }
+
+  #setPlaying(wanted) {
+    this.#playing = wanted;
+    clearTimeout(this.#timer);
+    byId("autoplay").textContent = wanted ? "Pause" : "Play";
+    if (wanted) byId("forward").click();
+  }
+
+  #fail(error) {
+    if (this.#left) return;
+    this.#setPlaying(false);
+    if (error.status === 404 && this.place.table) this.onClosed(error);
+    else showError(error);
+  }
+}
+
+function showViews({ agents, most_seats, view, whose_view }) {
+  const options = [
+    new Option("everything", "all"),
+    ...agents.map(([name, label]) => new Option(label, `agent:${name}`)),
+    ...range(most_seats).map((seat) => new Option(`seat ${seat}`, `seat:${seat}`)),
+  ];
+  const valuesOf = (list) => String([...list].map(({ value }) => value));
+  if (valuesOf(options) !== valuesOf(byId("view").options)) byId("view").replaceChildren(...options);
+  byId("view").value = view;
+  byId("whose-view").textContent = whose_view;
 }

@@ -1,105 +1,150 @@
 // The form that opens a table.
 
-import { gamePart, showRules } from "./games.js";
-import { api, byId, element } from "./page.js";
+import { gamePart, showRules, withLabels } from "./games.js";
+import { api, byId, element, range } from "./page.js";
 
 const SLOW_MS = 2500;
 const dialog = byId("setup");
 const form = dialog.querySelector("form");
+const optionFields = () => [...form.querySelectorAll(".fields [name]")];
 
 export class Setup {
-  #agents = new Map(); // the select of each seat, and the coach's
+  #memory; // the key of `#entered` in storage: a server with other games gets a fresh form
+  #entered; // what the person has put in each field
 
   constructor({ games, default_agent }, onOpened) {
     Object.assign(this, { games, defaultAgent: default_agent, onOpened });
-    form.onchange = () => this.#showLineup();
+    this.#memory = `form ${JSON.stringify(games)}`;
+    this.#entered = JSON.parse(sessionStorage[this.#memory] ?? "{}");
+    form.oninput = ({ target }) => {
+      this.#entered[target.name || target.id] = target.value;
+      sessionStorage[this.#memory] = JSON.stringify(this.#entered);
+    };
+    form.onchange = ({ target }) => {
+      if (target.name === "game" || target.id === this.#startId) this.#showGame();
+      else this.#showLineup();
+    };
     form.onsubmit = (event) => {
       event.preventDefault();
       this.#submit();
     };
     byId("cancel").onclick = () => dialog.close();
-    byId("setup-rules").onclick = () => showRules(this.game.name);
+    byId("setup-rules").onclick = () => showRules(this.rules());
   }
 
   async prepare() {
     byId("games").append(...(await Promise.all(this.games.map((game) => this.#tile(game)))));
-    byId("games").querySelector("input").checked = true;
-    await this.#choose(this.games[0]);
+    byId("role").value = this.#entered.role ?? "play";
+    await this.#showGame();
+    return this;
   }
 
-  open(message = "") {
-    byId("setup-error").textContent = message;
-    byId("cancel").hidden = document.querySelector("main").hidden;
+  open({ canCancel }) {
+    byId("setup-error").textContent = "";
+    byId("cancel").hidden = !canCancel;
     dialog.showModal();
   }
 
+  /** Also shows the field that the message is about, which may be folded away. */
+  async complain(message) {
+    const field = optionFields().find(({ name }) => message.startsWith(`${name} must`));
+    if (field?.closest("details")) field.closest("details").open = true;
+    field?.focus();
+    byId("setup-error").textContent = await withLabels(message, this.#game.game);
+  }
+
+  rules() {
+    return { game: this.#game.game, options: { ...this.#preset.options, ...this.#options() } };
+  }
+
+  get #game() {
+    return this.games.find(({ name }) => name === this.#entered.game) ?? this.games[0];
+  }
+
+  get #startId() {
+    return `${this.#game.name} start`;
+  }
+
+  /** The game, or the endgame of it that is chosen. */
+  get #preset() {
+    return this.#game.endgames.find(({ name }) => name === this.#entered[this.#startId]) ?? this.#game;
+  }
+
   async #tile(game) {
-    const radio = element("input", { type: "radio", name: "game", value: game.name });
-    radio.onchange = () => this.#choose(game);
-    const blurb = element("span", {}, await gamePart(game.name, "blurb"));
+    const radio = element("input", { type: "radio", name: "game", value: game.name, checked: game === this.#game });
+    const blurb = element("span", {}, await gamePart(game.game, "blurb"));
     return element("label", {}, radio, element("b", {}, game.title), blurb);
   }
 
-  async #choose(game) {
-    for (const part of ["options", "house-rules"]) {
-      byId(part).replaceChildren(await gamePart(game.name, part));
-    }
-    for (const field of form.querySelectorAll("#options [name], #house-rules [name]")) {
-      field.value = game.options[field.name];
-    }
-    this.game = game;
-    this.#agents.clear();
+  async #showGame() {
+    const { game, endgames } = this.#game;
+    const [options, houseRules] = [await gamePart(game, "options"), await gamePart(game, "house-rules")];
+    const starts = ["a fresh deal", ...endgames.map(({ name }) => name)];
+    if (endgames.length) options.append(this.#choice("Start from", this.#startId, starts, starts[0]));
+    const focused = document.activeElement.id;
+    byId("options").replaceChildren(options);
+    byId("house-rules").replaceChildren(houseRules);
+    byId(focused)?.focus();
+    for (const field of optionFields()) this.#fill(field);
     this.#showLineup();
   }
 
+  /** A start holds only under its own options, and a field holds only one stack. */
+  #fill(field) {
+    const usual = this.#preset.options[field.name];
+    field.disabled = this.#preset.has_start || Array.isArray(usual);
+    if (field.options && ![...field.options].some(({ value }) => value === String(usual))) field.add(new Option(usual));
+    field.placeholder = Array.isArray(usual) ? usual.join(", ") : "";
+    field.value = field.disabled ? usual : (this.#entered[field.name] ?? usual);
+  }
+
   #options() {
-    const fields = [...form.querySelectorAll(".fields [name]")];
     const valueOf = (field) => ("number" in field.dataset ? Number(field.value) : field.value);
+    const fields = optionFields().filter(({ disabled }) => !disabled);
     return Object.fromEntries(fields.map((field) => [field.name, valueOf(field)]));
   }
 
   /** The label of each seat's agent, with null for the person's seat. */
   #seats() {
     const watching = byId("role").value === "watch";
-    const length = this.#options().num_players ?? 2;
-    const opponent = (seat) => (length === 2 ? "Opponent" : `Opponent ${seat}`);
-    const label = (seat) => (watching ? `Seat ${seat}` : seat ? opponent(seat) : null);
-    return Array.from({ length }, (_, seat) => label(seat));
+    const count = this.rules().options.num_players ?? 2;
+    const opponent = (seat) => (count === 2 ? "Opponent" : `Opponent ${seat}`);
+    return range(count).map((seat) => (watching ? `Seat ${seat}` : seat ? opponent(seat) : null));
+  }
+
+  #agentId(label) {
+    return `${this.#game.name} ${label}`;
   }
 
   #showLineup() {
-    const labels = [...this.#seats().filter(Boolean), "Coach"];
-    const shown = [...byId("lineup").children].map((label) => label.firstChild.data);
-    if (this.#agents.size && String(labels) === String(shown)) return;
-    const fields = labels.map((label) => element("label", {}, label, this.#select(label)));
-    byId("lineup").replaceChildren(...fields);
+    const labels = this.#seats().filter(Boolean);
+    if (this.#seats().includes(null)) labels.push("Coach");
+    const shown = [...byId("lineup").querySelectorAll("select")].map(({ id }) => id);
+    if (String(labels.map((label) => this.#agentId(label))) === String(shown)) return;
+    const field = (label) => this.#choice(label, this.#agentId(label), this.#game.agents, this.defaultAgent);
+    byId("lineup").replaceChildren(...labels.map(field));
   }
 
-  #select(label) {
-    if (!this.#agents.has(label)) {
-      const option = (name) => new Option(name, name, false, name === this.defaultAgent);
-      this.#agents.set(label, element("select", {}, ...this.game.agents.map(option)));
-    }
-    return this.#agents.get(label);
+  #choice(label, id, names, usual) {
+    const option = (name) => new Option(name, name, false, name === (this.#entered[id] ?? usual));
+    return element("label", {}, label, element("select", { id }, ...names.map(option)));
   }
 
   async #submit() {
-    const note = byId("setup-error");
+    const blank = optionFields().find((field) => !field.checkValidity());
+    if (blank) return this.complain(`${blank.name} must be a whole number`);
     const slow = "Loading the agents. The very first deal also compiles the game.";
-    const timer = setTimeout(() => (note.textContent = slow), SLOW_MS);
+    const timer = setTimeout(() => (byId("setup-error").textContent = slow), SLOW_MS);
+    const agentAt = (label) => byId(this.#agentId(label))?.value ?? null;
     byId("deal").disabled = true;
     try {
-      const { id } = await api("tables", {
-        game: this.game.name,
-        options: this.#options(),
-        lineup: this.#seats().map((label) => label && this.#select(label).value),
-        coach: this.#select("Coach").value,
-      });
+      const wish = { game: this.#preset.name, options: this.#options() };
+      const { id } = await api("tables", { ...wish, lineup: this.#seats().map(agentAt), coach: agentAt("Coach") });
+      this.onOpened(id);
       dialog.close();
       document.activeElement.blur(); // or Space would open this form again
-      this.onOpened(id);
     } catch (error) {
-      note.textContent = error.message;
+      await this.complain(error.message);
     } finally {
       clearTimeout(timer);
       byId("deal").disabled = false;

@@ -121,7 +121,8 @@ def _pile(table: Record, pile: int, pit: Box) -> list[Shape]:
     cards = facts.pile_cards(table, pile)
     shapes: list[Shape] = []
     if table.pile_sizes and not cards:
-        shapes.append(Card(Face(UNSEEN, dim=True), pit.x, pit.y, 0.6, 90))  # the marker
+        shapes.append(Box(pit.x, pit.y, 72, 44, 6, stroke=palette.FAINT, line=2))  # the marker
+        shapes.append(Text(pit.x, pit.y, "empty", 16, palette.SAGE))
     spill = 14 if len(cards) > NUM_PILES else -8  # a big pile may overhang, to stay legible
     room = replace(pit, width=pit.width + spill, height=pit.height + spill)
     shapes += furniture.fan([(Face(card), _place_of(table, card)) for card in cards], room)
@@ -165,7 +166,7 @@ def _clock(table: Record, plan: _Plan) -> list[Shape]:
         turns = [2 * math.pi * used * step / 40 for step in range(41)]
         arc = " L".join(f"{23 * math.sin(turn):.1f} {-23 * math.cos(turn):.1f}" for turn in turns)
         shapes.append(Path(f"M{arc}", x, y, stroke=colour, line=5))
-    note = "sowings left" if left > 0 else "must capture"
+    note = f"sowing{'s' * (left > 1)} left" if left > 0 else "must capture"
     return [
         *shapes,
         fitted(Text(x, y, f"{left:,}", 18, bold=True), 36),
@@ -193,7 +194,7 @@ def _seat(view: View, seat: int, plan: _Plan) -> list[Shape]:
 
 def _hand(view: View, seat: int, at: Point, plan: _Plan) -> list[Shape]:
     table, scale = view.table, plan.hand_scale
-    dim = not has_bit(table.live, seat)
+    folded, playing = not has_bit(table.live, seat), facts.playing_cards(table, seat)
     places = facts.hole_places(table, seat)
     up_places = [_place_of(table, card) for card in facts.up_cards(table, seat)]
     gap = 5 * scale if up_places else 0
@@ -203,6 +204,7 @@ def _hand(view: View, seat: int, at: Point, plan: _Plan) -> list[Shape]:
     shapes: list[Shape] = []
     for index, place in enumerate(places):
         card = int(table.deck[place])
+        dim = folded or (bool(playing) and card not in playing)
         face = Face(card, private=card != UNSEEN and not view.is_public(place), dim=dim)
         x = left + index * step + (gap if place in up_places else 0)
         shapes.append(Card(face, x, at.y, scale, place=place))

@@ -1,24 +1,27 @@
 """What the words and the pictures of Cow Poke both read off a view."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from pokerzoo.envs.arrays import Record
-from pokerzoo.envs.compile.bits import has_bit
+from pokerzoo.envs.compile.bits import bit_indices, has_bit
 from pokerzoo.envs.cow_poke.rules.betting import pot_size
 from pokerzoo.envs.cow_poke.rules.hand import hole_place
-from pokerzoo.envs.cow_poke.rules.pots import chips_between
+from pokerzoo.envs.cow_poke.rules.pots import chips_between, next_level, winners_at
 from pokerzoo.envs.cow_poke.rules.sowing import (
     captured_cards,
     captures,
     cards_on,
     landing_pile,
+    shortest_ways_to_capture,
     size_of,
+    sizes_after,
     sow,
 )
 from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS
 from pokerzoo.envs.drawing.view import UNSEEN, View
 from pokerzoo.envs.poker.cards import as_set
-from pokerzoo.envs.poker.hands import hand_name
+from pokerzoo.envs.poker.hands import best_five, hand_name
 from pokerzoo.envs.poker.ranking import value_of
 
 
@@ -31,6 +34,12 @@ class Sowing(NamedTuple):
         return self.drops[-1][1]
 
 
+class Pot(NamedTuple):
+    chips: int
+    contenders: list[int]
+    winners: list[int]
+
+
 def sowing_of(table: Record, pile: int) -> Sowing:
     """Found by letting the engine sow a copy, and looking where the cards went."""
     sizes, sown = int(table.pile_sizes), table.copy()
@@ -41,6 +50,13 @@ def sowing_of(table: Record, pile: int) -> Sowing:
         drops.append((int(sown.piles[target, size_of(growing, target)]), target))
         growing += cards_on(target, 1)
     return Sowing(drops, captured_cards(table, sizes, pile) if captures(sizes, pile) else ())
+
+
+@lru_cache(16)
+def sowings_to_capture(sizes: int) -> int:
+    """By the shortest way."""
+    pile = bit_indices(shortest_ways_to_capture(sizes))[0]
+    return 1 if captures(sizes, pile) else 1 + sowings_to_capture(sizes_after(sizes, pile))
 
 
 def pile_cards(table: Record, pile: int) -> list[int]:
@@ -60,6 +76,13 @@ def up_cards(table: Record, seat: int) -> list[int]:
     return [int(card) for card in table.up_cards[seat, : table.up_count[seat]]]
 
 
+def playing_cards(table: Record, seat: int) -> list[int]:
+    """The five that a seat plays in a showdown; none if it is not in one."""
+    if not table.shown_values[seat]:
+        return []
+    return best_five(hole_cards(table, seat) + up_cards(table, seat))
+
+
 def wager(table: Record, seat: int) -> int:
     """What lies in front of a seat, while a round of betting lasts."""
     return 0 if table.sowing or table.hand_over else int(table.wagers[table.round, seat])
@@ -72,6 +95,21 @@ def matched_level(table: Record) -> int:
 
 def pot_chips(table: Record) -> int:
     return chips_between(table, 0, matched_level(table)) if table.hand_over else pot_size(table)
+
+
+def pots_of(table: Record) -> list[Pot]:
+    """Of a finished hand, the main pot first. That one is there even if it is empty."""
+
+    def pot(floor: int, level: int) -> Pot:
+        contenders = [seat for seat in bit_indices(table.live) if table.committed[seat] >= level]
+        winners = bit_indices(winners_at(table, level))
+        return Pot(chips_between(table, floor, level), contenders, winners)
+
+    pots, floor = [], 0
+    while (level := min(next_level(table, floor), matched_level(table))) > floor:
+        pots.append(pot(floor, level))
+        floor = level
+    return pots or [pot(0, 0)]
 
 
 def seat_note(view: View, seat: int) -> str:

@@ -1,16 +1,15 @@
 """Cow Poke in words."""
 
 from pokerzoo.envs.arrays import Record
-from pokerzoo.envs.compile.bits import bit_indices, has_bit
+from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.cow_poke.display import facts
 from pokerzoo.envs.cow_poke.rules.betting import owed, raise_size
 from pokerzoo.envs.cow_poke.rules.hand import on_the_clock
-from pokerzoo.envs.cow_poke.rules.pots import chips_between, next_level, winners_at
 from pokerzoo.envs.cow_poke.rules.state import ALL_IN, CALL, FOLD, HALF_POT, NUM_PILES, POT, RAISE
 from pokerzoo.envs.drawing.view import Choice, View
-from pokerzoo.envs.drawing.words import card_text, cards_text, counted
+from pokerzoo.envs.drawing.words import YOU, card_text, cards_text, counted
 from pokerzoo.envs.engine.table import NOBODY
-from pokerzoo.envs.poker.hands import hand_name
+from pokerzoo.envs.poker.hands import hand_beats, hand_name
 
 _KEYS = {FOLD: "f", CALL: "c", RAISE: "r", HALF_POT: "h", POT: "p", ALL_IN: "a"}
 _SIZES = {HALF_POT: "half the pot", POT: "the pot"}
@@ -51,8 +50,11 @@ def _pile_line(table: Record, pile: int) -> str:
 
 def task(view: View) -> str:
     table = view.table
+    if on_the_clock(table):
+        sowings = facts.sowings_to_capture(int(table.pile_sizes))
+        return f"capture{f' in {sowings} sowings' if sowings > 1 else ''}, on the clock"
     if table.sowing:
-        return "capture, on the clock" if on_the_clock(table) else "sow a pile"
+        return "sow a pile"
     return f"answer a bet of {table.current_bet:,}" if table.current_bet else "check or bet"
 
 
@@ -61,7 +63,8 @@ def choice(view: View, action: int) -> Choice:
         label = " ".join(_bet_words(view.table, action)).strip().capitalize()
         return Choice(action, _KEYS[action], label, _SIZES.get(action, ""))
     sowing = facts.sowing_of(view.table, action)
-    result = f"captures {cards_text(sowing.captured)}" if sowing.captured else "no capture"
+    miss = "on a shortest way to a capture" if on_the_clock(view.table) else "no capture"
+    result = f"captures {cards_text(sowing.captured)}" if sowing.captured else miss
     detail = f"{counted(len(sowing.drops), 'card')}, ending on pile {sowing.landing}; {result}"
     return Choice(action, str(action), f"Sow pile {action}", detail)
 
@@ -100,31 +103,48 @@ def narrate(view: View, action: int, after: View) -> list[str]:
 
 
 def showdown(view: View) -> list[str]:
+    """The five cards that each seat plays, and then who contested each pot."""
     table, lines = view.table, []
     for seat in range(table.num_players):
-        if table.shown_values[seat]:
-            cards = cards_text(facts.hole_cards(table, seat) + facts.up_cards(table, seat))
+        if cards := facts.playing_cards(table, seat):
             name = hand_name(int(table.shown_values[seat]))
-            lines.append(view.says(seat, "show", f"{name}: {cards}"))
-    return lines
+            lines.append(view.says(seat, "show", f"{name}: {cards_text(cards)}"))
+    pots = enumerate(facts.pots_of(table) if lines else [])
+    return lines + [_contest(view, pot, is_side=index > 0) for index, pot in pots]
+
+
+def _contest(view: View, pot: facts.Pot, is_side: bool) -> str:
+    values = view.table.shown_values
+    best = int(values[pot.winners[0]])
+    beaten = max((int(values[seat]) for seat in pot.contenders if values[seat] < best), default=0)
+    reason = hand_beats(best, beaten) if beaten else f"each has {hand_name(best)}"
+    if len(pot.winners) > 1:
+        result = f"{view.named(pot.winners)} split it"
+    else:
+        result = view.says(pot.winners[0], "take", "it")
+    title = f"{'Side pot' if is_side else 'Pot'} of {pot.chips:,}"
+    return f"{title}, between {view.named(pot.contenders)}. {result}: {reason}"
 
 
 def verdict(view: View) -> str:
     """Who takes each pot."""
-    table, pots, floor = view.table, [], 0
-    while (level := min(next_level(table, floor), facts.matched_level(table))) > floor:
-        pots.append((chips_between(table, floor, level), bit_indices(winners_at(table, level))))
-        floor = level
-    if not pots:
-        return "The pot is empty: no chips change hands"
-    return "; ".join(_award(view, *pot, is_side=index > 0) for index, pot in enumerate(pots))
+    pots = enumerate(facts.pots_of(view.table))
+    return "; ".join(_award(view, pot, is_side=index > 0) for index, pot in pots)
 
 
-def _award(view: View, chips: int, winners: list[int], is_side: bool) -> str:
-    pot = f"{'a side' if is_side else 'the'} pot of {chips:,}"
-    value = int(view.table.shown_values[winners[0]])
+def _award(view: View, pot: facts.Pot, is_side: bool) -> str:
+    prize = (
+        f"{'a side' if is_side else 'the'} pot of {pot.chips:,}" if pot.chips else "an empty pot"
+    )
+    value = int(view.table.shown_values[pot.winners[0]])
     if value and not is_side:
-        pot += f" ({hand_name(value)})"
-    if len(winners) > 1:
-        return f"{' and '.join(view.names[seat] for seat in winners)} split {pot}"
-    return view.says(winners[0], "win", pot)
+        prize += f" ({hand_name(value)})"
+    if len(pot.winners) > 1:
+        return f"{view.named(pot.winners)} split {prize}"
+    return view.says(pot.winners[0], "win", prize)
+
+
+def early_end(view: View) -> str:
+    broke = [seat for seat in range(view.table.num_players) if view.table.stack[seat] == 0]
+    names = view.named(broke)
+    return f"{names} {'have' if len(broke) > 1 or names == YOU else 'has'} no chips left"

@@ -8,6 +8,7 @@ from pokerzoo.envs.drawing.words import card_text, counted
 from pokerzoo.envs.israeli_poker.display import facts
 from pokerzoo.envs.israeli_poker.rules.hand import row_of
 from pokerzoo.envs.israeli_poker.rules.state import NUM_COLUMNS, NUM_ROWS
+from pokerzoo.envs.poker.hands import hand_beats, hand_name
 
 _CELL = 15
 
@@ -74,16 +75,13 @@ def narrate(view: View, action: int, after: View) -> list[str]:
 
 def showdown(view: View) -> list[str]:
     table, lines = view.table, []
-    sides = [facts.columns_of(table, seat) for seat in range(2)]
     for column in range(NUM_COLUMNS):
         winner = facts.winner_of(table, column)
-        names = [facts.made_by(table, columns[column]) for columns in sides]
+        worse, better = sorted(table.shown_values[2 * column : 2 * column + 2].tolist())
         if winner is None:
-            lines.append(f"Column {column} is tied: both have {names[0]}")
+            lines.append(f"Column {column} is tied: both have {hand_name(better)}")
         else:
-            kicker = " on the kickers" if names[0] == names[1] else ""
-            result = f"column {column}: {names[winner]} beats {names[1 - winner]}{kicker}"
-            lines.append(view.says(winner, "take", result))
+            lines.append(view.says(winner, "take", f"column {column}: {hand_beats(better, worse)}"))
     return lines
 
 

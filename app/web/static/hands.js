@@ -1,0 +1,65 @@
+// The list of all the hands, which the server filters and sorts a page at a time.
+
+import { addressOf, handsRoute } from "./address.js";
+import { api, byId, element, range } from "./page.js";
+import { amount } from "./panels.js";
+
+const dialog = byId("hands");
+const form = dialog.querySelector("form");
+let place = null;
+let page = 0;
+let latest = 0;
+
+form.oninput = () => turnTo(0);
+form.onsubmit = (event) => event.preventDefault();
+byId("earlier").onclick = () => turnTo(page - 1);
+byId("later").onclick = () => turnTo(page + 1);
+byId("hands-close").onclick = () => dialog.close();
+
+/** It opens as it was left, so that one can work down a sorted list. */
+export function listHands(at, outline) {
+  if (outline && at.table !== place?.table) {
+    const fill = (select, options) => select.replaceChildren(new Option("any", ""), ...options);
+    fill(form.elements.agent, outline.agents.map(([name, label]) => new Option(label, name)));
+    fill(form.elements.seat, range(outline.most_seats).map((seat) => new Option(seat)));
+    page = 0;
+  }
+  place = at;
+  dialog.showModal();
+  turnTo(page);
+}
+
+async function turnTo(wanted) {
+  const mine = ++latest;
+  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  page = Math.max(wanted, 0);
+  try {
+    const list = await api(`${handsRoute(place)}?page=${page}&${query}`);
+    if (mine === latest) show(list, query);
+  } catch (error) {
+    byId("hands-count").textContent = error.message;
+  }
+}
+
+function show({ count, first, means, rows }, query) {
+  const followed = ["agent", "seat"].find((kind) => query.has(kind));
+  const view = followed ? `${followed}:${query.get(followed)}` : place.view;
+  const result = (digits) => ([name, reward]) => element("span", {}, `${name} `, amount("b", reward, digits));
+  const row = ({ hand, moves, results }) => {
+    const link = { href: addressOf({ table: place.table, hand, view }), onclick: () => dialog.close() };
+    const cells = [
+      element("b", {}, hand.toLocaleString("en")),
+      element("span", { className: "results" }, ...results.map(result(0))),
+      element("small", {}, `${moves} move${moves === 1 ? "" : "s"}`),
+    ];
+    return element("li", { className: hand === place.hand ? "current" : "" }, element("a", link, ...cells));
+  };
+  const [from, to, all] = [first + 1, first + rows.length, count].map((number) => number.toLocaleString("en"));
+  byId("hands-count").textContent = rows.length ? `${from} to ${to} of ${all}` : "No hand fits.";
+  byId("hands-means").replaceChildren(count ? "Mean a hand:" : "", ...means.map(result(2)));
+  byId("hands-rows").replaceChildren(...rows.map(row));
+  byId("hands-rows").scrollTop = 0;
+  byId("hands-rows").querySelector(".current")?.scrollIntoView({ block: "center" });
+  byId("earlier").disabled = !first;
+  byId("later").disabled = first + rows.length >= count;
+}

@@ -1,0 +1,156 @@
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from visual.kit import cards_named, cards_seen, client_of
+
+from pokerzoo.envs import game_spec
+from pokerzoo.envs.engine.position import Position
+from pokerzoo.opinions import worth_of_moves
+from pokerzoo.training.agents import load_agent
+from pokerzoo.training.agents.base import RandomAgent
+from pokerzoo.training.arena import RecordIndex, evaluate
+from pokerzoo.web import study
+from pokerzoo.web.offers import Offers
+from pokerzoo.web.replays import replay_app
+
+
+def site(path, **settings):
+    client = client_of(replay_app(RecordIndex(path), **settings))
+    return lambda route, body=None: client.request(
+        "POST" if body else "GET", f"/api/{route}", json=body
+    ).json()
+
+
+def renamed(record_file, tmp_path, agents, ids=None):
+    record = json.loads(record_file.read_text().splitlines()[0])
+    (tmp_path / "hands").write_text(json.dumps(record | {"agents": agents, "ids": ids or agents}))
+    return tmp_path / "hands"
+
+
+@pytest.fixture(scope="module")
+def matches(tmp_path_factory):
+    path = tmp_path_factory.mktemp("records") / "matches.jsonl"
+    options = {"hands": 4, "num_players": 3, "max_quiet_sows": 2}
+    evaluate("cow_poke", ["greedy", "caller", "maniac"], deals=5, options=options, record=path)
+    return path
+
+
+def test_names_stay_text_and_ranges_are_checked(record_file, tmp_path):
+    ask = site(renamed(record_file, tmp_path, ["<b>&\x00", "b"]))
+    picture = ElementTree.fromstring(ask("hands/1/40")["picture"])
+    assert "<b>& " in [element.text for element in picture.iter()]
+    assert "from 0 to 40" in ask("hands/2/41")["detail"]
+    assert "from 0 to 39" in ask("hands/2/40/advice")["detail"]
+    assert "from 1 to 2" in ask("hands/3/0")["detail"]
+    assert "a view is" in ask("hands/1/0?view=mine")["detail"]
+    assert "seat must be" in ask("hands/1/0/table", {"seat": 2})["detail"]
+
+
+@pytest.mark.parametrize("order", ["number", "worst", "best", "longest"])
+def test_the_list_is_filtered_and_sorted_by_one_agents_result(matches, order):
+    records = [json.loads(line) for line in matches.read_text().splitlines()]
+    hands = [
+        (record["agents"].index("greedy"), hand) for record in records for hand in record["hands"]
+    ]
+    expected = [
+        {
+            "number": n,
+            "worst": hand["rewards"][seat],
+            "best": -hand["rewards"][seat],
+            "longest": -len(hand["actions"]),
+        }
+        for n, (seat, hand) in enumerate(hands, 1)
+        if seat == 1 and hand["rewards"][seat] <= 30
+    ]
+    expected.sort(key=lambda keys: keys[order])
+    listed = site(matches)(f"hands?agent=greedy&seat=1&most=30&order={order}")
+    assert [row["hand"] for row in listed["rows"]] == [keys["number"] for keys in expected]
+    mean = sum(keys["worst"] for keys in expected) / len(expected)
+    assert dict(listed["means"])["greedy"] == pytest.approx(mean)
+
+
+def test_following_an_agent_shows_what_it_saw_and_gives_its_own_odds(matches):
+    ask, index = site(matches), RecordIndex(matches)
+    for hand in (2, 7, 12):
+        seat = index.locate(hand - 1)[0].agents.index("greedy")
+        for step, position in [*enumerate(index.positions(hand - 1))][:-1:5]:
+            shown, advice = (
+                ask(f"hands/{hand}/{step}{part}?view=agent:greedy") for part in ("", "/advice")
+            )
+            assert cards_named(json.dumps([shown, advice], ensure_ascii=False)) == cards_seen(
+                position, seat
+            )
+            assert ("moves" in advice) == (position.player == seat)
+            if position.player == seat:
+                odds = load_agent("greedy", position.game_spec).action_probs(position.observe(seat))
+                assert all(odds[move["action"]] == move["probability"] for move in advice["moves"])
+                assert odds[advice["played"]] > 0
+
+
+def test_a_late_hand_of_a_match_is_shown_without_replaying_the_earlier_ones(matches, monkeypatch):
+    ask, index, moves, step = site(matches), RecordIndex(matches), [], Position.scripted_step
+    monkeypatch.setattr(Position, "scripted_step", lambda *given: moves.append(1) or step(*given))
+    verdict = ask(f"hands/4/{index.moves[3]}")["match_verdict"]
+    assert len(moves) == index.moves[3]
+    assert f"{index.rewards[:4].sum(axis=0).max()} chips up" in verdict
+
+
+def test_playing_on_in_a_match_keeps_the_stacks_and_the_agents(matches):
+    ask, position = site(matches), RecordIndex(matches).positions(2)[9]
+    saved = ask("hands/3/9/start")
+    restarted = Position(game_spec(saved["game"], start=saved["start"], **saved["options"]))
+    assert restarted.table.stack.tolist() == position.table.stack.tolist()
+    assert restarted.legal_actions() == position.legal_actions()
+    assert "?" in ask("hands/3/9/start?public=true")["start"]["deck"]
+    table = ask(f"tables/{ask('hands/3/9/table', {'seat': position.player})['id']}")
+    assert table["waits_for"] == "person"
+    assert cards_named(table["picture"]) == cards_seen(position, position.player)
+
+
+@pytest.mark.parametrize(
+    ("name", "agent_id", "loaded"),
+    [
+        ("pretrained", "pretrained-v0 sha256:12ab", "pretrained-v0"),
+        ("search", "search-v0:samples=30", "search-v0:samples=30"),
+        ("plan:agent=runs/a", "plan-v0:agent=(sha256:12ab)", None),
+        ("plan:agent=(visual.kit:broken)", "", None),
+        ("random:seed", "", None),
+        ("visual.kit:broken", "visual.kit:broken", None),
+        ("greedy", "visual.kit:broken", "greedy"),
+        (".", "sha256:12ab", None),
+        ("moved", "visual.kit:Hopeful", "visual.kit:Hopeful"),
+    ],
+)
+def test_a_record_loads_only_agents_that_are_built_in_or_given(name, agent_id, loaded):
+    assert Offers(["visual.kit:Hopeful"]).to_load(name, agent_id, game_spec("cow_poke")) == loaded
+
+
+def test_an_agent_that_has_changed_since_is_warned_of(record_file, tmp_path):
+    path = renamed(record_file, tmp_path, ["visual.kit:Hopeful"] * 2, ["sha256:12ab"] * 2)
+    advice = site(path, extra_agents=["visual.kit:Hopeful"])("hands/1/0/advice")
+    assert advice["value"] == 1.5
+    assert "has changed since" in advice["notices"][0]
+
+
+def test_an_agent_with_memory_is_reminded_of_its_match(record_file, tmp_path, monkeypatch):
+    path = renamed(record_file, tmp_path, ["visual.kit:Counting"] * 2)
+    ask = site(path, extra_agents=["visual.kit:Counting"])
+    assert [ask(f"hands/{place}/advice")["value"] for place in ("2/7", "1/4", "2/0")] == [23, 2, 20]
+    monkeypatch.setattr(study, "RECALLED_TURNS", 5)
+    advice = ask("hands/2/7/advice")
+    assert advice["value"] == 5
+    assert "only its last 5 turns" in advice["notices"][0]
+
+
+def test_a_move_is_costly_only_beyond_the_noise():
+    class Sure(RandomAgent):
+        def action_values(self, turn):
+            return np.array([[3, 2.5, 1, 3, 2.9], [9] * 5, [0, 0.3, 0.9, 0, 0]])
+
+    position = Position(game_spec("israeli_poker"))
+    worths = worth_of_moves(Sure(position.game_spec), position)
+    assert [round(worth.cost, 1) for worth in worths.values()] == [0, 0, 2, 0, 0.1]
+    with pytest.raises(ValueError, match="cannot weigh moves"):
+        worth_of_moves(RandomAgent(position.game_spec), position)
