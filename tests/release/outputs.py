@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 from unittest import mock
 
-from fastapi.testclient import TestClient
 from training_help import TINY_FLAGS, pokerzoo
 
 MATCH = "cow_poke", "greedy", "random", "--deals", 40
@@ -79,6 +78,8 @@ def replay():
 
 def _site(*command):
     """Asks the app that the command would have served."""
+    from fastapi.testclient import TestClient
+
     with mock.patch("uvicorn.Server") as server:
         printed(*command, "--port", 0, "--no-browser")
     client = TestClient(server.call_args.args[0].app, base_url="http://127.0.0.1:8765")
