@@ -5,12 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pokerzoo.envs.api.parallel import WAIT
+from pokerzoo.envs.api.seating import Seating
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import checked_seed, integer_array, whole_number
+from pokerzoo.envs.checks import flag, integer_array, whole_number
 from pokerzoo.envs.engine.game import GameSpec
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.envs.engine.turns import Policy, checked_actions, forced_actions, turns_by_policy
+
+_MOST_EPISODES_SAT_OUT = 1_000
 
 
 class SeatStep(NamedTuple):
@@ -19,17 +23,19 @@ class SeatStep(NamedTuple):
     reward: Array  # [B]: all that the seat got since its action, on others' moves too
     done: Array  # [B]
     illegal: Array  # [B]: the action was replaced (on_illegal="random")
-    final_observation: Array  # [done.sum(), D]: how each finished episode ended
+    final_observation: Any  # [done.sum(), D]: how the restarted tables' episodes ended
     opponent: Array  # [B]: the number of the opponent who sat on the learner's left
 
 
-class OneSeat:
+class OneSeat(Seating):
     """For each episode, each other seat draws one of `opponents`, in proportion to `shares`.
 
     An opponent that has a method `reset` is told, by table number, when episodes begin. With
     `skip_forced`, the learner's moves that have one legal action are made for it. `variants` are
     other options of the same game, for a like share of the tables each.
     """
+
+    _variants: Sequence[GameSpec] = ()  # what old pickles lack
 
     def __init__(
         self,
@@ -44,80 +50,95 @@ class OneSeat:
         skip_forced: bool = False,
         variants: Sequence[GameSpec] = (),
         num_threads: int = 1,
+        history: bool = False,
     ):
         specs = [spec, *variants]
         largest = max(specs, key=lambda each: each.num_players)
         self.tables = TableBatch(largest, num_envs, on_illegal, num_threads)
         for number, each in enumerate(specs):
             self.tables.configure(slice(number, None, len(specs)), each)
-        if not opponents:
-            raise ValueError("give at least one opponent")
-        fewest = min(each.num_players for each in specs)
-        self._fixed_seat = None
+        self._variants, self._skip_forced = specs, skip_forced
+        self.over = np.zeros(len(self.tables.rows), np.bool_)  # awaiting a restart
+        fewest, fixed_seat = min(each.num_players for each in specs), None
         if seat != "random":
-            self._fixed_seat = whole_number('seat, unless "random",', seat, 0, fewest - 1)
-        self.opponents = list(opponents)
-        self._shares = None if shares is None else np.divide(shares, sum(shares))
-        self._skip_forced = skip_forced
-        self._started = False
-        self.seats = np.zeros(len(self.tables.rows), np.int64)
-        self._lineup = np.zeros((len(self.seats), largest.num_players), np.int64)
-        self._seed(seed)
+            fixed_seat = whole_number('seat, unless "random",', seat, 0, fewest - 1)
+        super().__init__(self.tables, fixed_seat, opponents, shares, flag("history", history))
+        self.seed(seed)
 
-    def reset(self, seed: int | None = None) -> tuple[Array, Array]:
-        """Start new episodes; return the observations and masks."""
+    def reset(self, seed: int | None = None, *first_hands: Array) -> tuple[Array, Array]:
+        """Start new episodes at every table; return the observations and masks."""
         if seed is not None:
-            self._seed(seed)
-        self._restart(self.tables.rows)
-        self._started = True
-        return self.tables.observe(self.tables.rows)
+            self.seed(seed)
+        self.restart(self.tables.rows, *first_hands)
+        return self.observe()
 
-    def step(self, actions: Any) -> SeatStep:
-        if not self._started:
-            raise RuntimeError("call reset() first")
-        tables, rows = self.tables, self.tables.rows
+    def restart(self, rows: Array, *first_hands: Array) -> None:
+        """Start new episodes at these tables, each with a move for the learner to make.
+
+        `first_hands` may be the decks and the dealers of all the tables.
+        """
+        self._started = False
+        for _ in range(_MOST_EPISODES_SAT_OUT):
+            if not len(rows):
+                self._started = True
+                return
+            self._draw_seats(rows)
+            self.tables.restart(rows, *(each[rows] for each in first_hands))
+            self.over[rows] = False
+            self._play_until_my_turn(rows, np.full(len(rows), NOBODY))
+            rows = rows[self.over[rows]]
+        raise ValueError(
+            f"the learner had no choice to make in {_MOST_EPISODES_SAT_OUT:,} episodes in a row: "
+            "give it another seat, other opponents or another start"
+        )
+
+    def step(self, actions: Any, restart: bool = True) -> SeatStep:
+        """Without `restart`, a table whose episode ends shows its end, and is marked `over`."""
+        tables, rows = self.running(), self.tables.rows
         actions, illegal = tables.screen(rows, integer_array("actions", actions, len(rows)))
         opponent = self._lineup[rows, (self.seats + 1) % tables.array["num_players"]]
-        reward, done = np.zeros(len(rows), np.float32), np.zeros(len(rows), np.bool_)
-        self._play_until_my_turn(rows, actions, reward, done)
-        finished = np.flatnonzero(done)
-        final_observation, _ = tables.observe(finished, self.seats[finished])
-        self.final_tables = tables.array[finished]  # copies, for rendering
-        self._restart(finished)
-        return SeatStep(*tables.observe(rows), reward, done, illegal, final_observation, opponent)
+        self._started = False  # should an opponent fail, it is not the learner's turn
+        reward = self._play_until_my_turn(rows, actions)
+        self._started = True
+        done, finished = self.over.copy(), np.flatnonzero(self.over)
+        final_observation = None
+        if restart and len(finished):
+            final_observation, _ = tables.observe(finished, self.seats[finished])
+            self.restart(finished)
+        return SeatStep(*self.observe(), reward, done, illegal, final_observation, opponent)
 
-    def _seed(self, seed: int | None) -> None:
-        seed = checked_seed(seed)
-        self.tables.seed_all(seed)
-        self._random = np.random.default_rng(seed)
+    def observe(self) -> tuple[Array, Array]:
+        """The learner's observations and masks. At an episode's end, only action 0 is legal."""
+        observations, masks = self.running().observe(self.tables.rows, self.seats)
+        if self.over.any():
+            masks[self.over] = waiting_masks(masks[self.over])
+        return observations, masks
 
-    def _restart(self, rows: Array) -> None:
-        while len(rows):  # again where an episode ends before the learner has had a say
-            sizes = self.tables.array["num_players"][rows]
-            drawn_seats = self._random.integers(sizes)
-            self.seats[rows] = drawn_seats if self._fixed_seat is None else self._fixed_seat
-            shape = len(rows), self._lineup.shape[1]
-            self._lineup[rows] = self._random.choice(len(self.opponents), shape, p=self._shares)
-            self._lineup[rows, self.seats[rows]] = NOBODY
-            for opponent in self.opponents:
-                if hasattr(opponent, "reset"):
-                    opponent.reset(rows)
-            self.tables.restart(rows)
-            reward, done = np.zeros(len(self.seats), np.float32), np.zeros(len(self.seats), bool)
-            self._play_until_my_turn(rows, np.full(len(rows), NOBODY), reward, done)
-            rows = np.flatnonzero(done)
+    def running(self) -> TableBatch:
+        if not self._started:
+            raise RuntimeError("call reset() first")
+        return self.tables
 
-    def _play_until_my_turn(self, rows: Array, actions: Array, reward: Array, done: Array) -> None:
+    def spec_at(self, row: int) -> GameSpec:
+        return self._variants[row % len(self._variants)] if self._variants else self.tables.spec
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"over": np.zeros(len(state["seats"]), np.bool_), **state})
+
+    def _play_until_my_turn(self, rows: Array, actions: Array) -> Array:
+        """Returns the learner's reward at every table."""
+        reward = np.zeros(len(self.seats), np.float32)
         while len(rows):
             outcome = self.tables.play(rows, actions, deal_on=False)
             if outcome.hand_done.any():
                 reward[rows] += outcome.rewards[np.arange(len(rows)), self.seats[rows]]
-                done[rows] = outcome.done
+                self.over[rows] = outcome.done
                 self.tables.deal(rows[outcome.hand_done & ~outcome.done])
                 rows = rows[~outcome.done]
-            rows, actions = self._next_moves(self._drop_settled(rows, reward, done))
+            rows, actions = self._next_moves(self._drop_settled(rows, reward))
+        return reward
 
-    def _drop_settled(self, rows: Array, reward: Array, done: Array) -> Array:
+    def _drop_settled(self, rows: Array, reward: Array) -> Array:
         """Nobody need play on once the learner's last reward is certain."""
         settled, array = self.tables.spec.game.settled, self.tables.array
         if settled is None:
@@ -127,7 +148,7 @@ class OneSeat:
             return rows
         is_out &= array["hand"][rows] + 1 == array["hands"][rows]
         reward[rows[is_out]] += payoff[is_out]
-        done[rows[is_out]] = True
+        self.over[rows[is_out]] = True
         return rows[~is_out]
 
     def _next_moves(self, rows: Array) -> tuple[Array, Array]:
@@ -139,3 +160,9 @@ class OneSeat:
         for policy, indices, turns in turns_by_policy(self.tables, rows, movers, self.opponents):
             actions[indices] = checked_actions(policy, turns, policy(turns))
         return rows[going_on], actions[going_on]
+
+
+def waiting_masks(like: Array) -> Array:
+    masks = np.zeros_like(like)
+    masks[:, WAIT] = 1
+    return masks

@@ -148,6 +148,37 @@ def test_the_vector_environment_does_what_gymnasiums_own_would(name, options, mo
         assert data_equivalence(ours, theirs, exact=True)
 
 
+@pytest.mark.parametrize("seed", [[5, 6, 5], (2**64 - 1, 0, 1)])
+@pytest.mark.parametrize("options", [None, {"deck": "As ? Ah", "dealer": 0}])
+def test_a_seed_for_each_table_begins_it_as_in_gymnasiums_own(seed, options):
+    native, stock = (
+        gymnasium.make_vec(COW_POKE, 3, mode, num_players=3) for mode in (None, "sync")
+    )
+    begun = [envs.reset(seed=list(seed), options=options) for envs in (native, stock)]
+    assert data_equivalence(*begun, exact=True)
+
+
+@pytest.mark.parametrize("seed", [None, 9, [None, 7, None, 8]])
+def test_without_autoreset_the_tables_that_a_mask_names_are_reset_as_in_gymnasiums_own(seed):
+    settings = {"opponent": raiser, "seat": 1}
+    native = gymnasium.make_vec(COW_POKE, 4, autoreset_mode="Disabled", **settings)
+    stock = gymnasium.make_vec(COW_POKE, 4, "sync", {"autoreset_mode": "Disabled"}, **settings)
+    logs = []
+    for envs in (native, stock):
+        envs.reset(seed=[1, 2, 3, 4])
+        envs.step(np.full(4, RAISE))
+        ended = envs.step(np.array([CALL, FOLD, CALL, FOLD]))
+        assert ended[2].tolist() == [False, True, False, True]
+        if envs is native:
+            with pytest.raises(RuntimeError, match="table 1 is over"):
+                envs.step(np.full(4, CALL))
+        observations, infos = envs.reset(seed=seed, options={"reset_mask": ended[2]})
+        masks = np.stack(envs.call("action_masks"))
+        following = envs.step(masks.argmax(axis=1))
+        logs.append((ended, observations, infos["_seat"], masks, following))
+    assert data_equivalence(*logs, exact=True)
+
+
 def test_gymnasiums_wrapper_counts_each_tables_episodes():
     envs = RecordEpisodeStatistics(gymnasium.make_vec(ISRAELI_POKER, 8, on_illegal="raise"))
     log = play(envs, envs.reset(seed=0)[1], 41)
@@ -189,7 +220,8 @@ def test_the_ids_need_no_torch():
         ({"opponent": []}, "at least one opponent"),
         ({"seat": 2}, "from 0 to 1"),
         ({"players": 3}, "did you mean 'num_players'"),
-        ({"autoreset_mode": "Disabled"}, '"NextStep" or "SameStep"'),
+        ({"autoreset_mode": "Never"}, '"SameStep" or "Disabled"'),
+        ({"render_mode": "rgb_array_list"}, "render_mode"),
     ],
 )
 def test_bad_arguments_are_named(arguments, message):
@@ -202,12 +234,20 @@ def test_misuse_is_named():
     for each in (env, envs):
         with pytest.raises(RuntimeError, match="reset"):
             each.action_masks()
-        with pytest.raises(ValueError, match=r"no options.*deck"):
-            each.reset(options={"deck": []})
+        with pytest.raises(ValueError, match="did you mean 'deck'"):
+            each.reset(options={"decks": []})
         each.reset()
     with pytest.raises(ValueError, match="from 0 to 15, not -1"):
         env.step(-1)
     with pytest.raises(ValueError, match="from 0 to 15, not -1"):
         envs.step(np.array([CALL, -1]))
-    with pytest.raises(ValueError, match="no render_mode"):
-        gymnasium.make_vec(COW_POKE, render_mode="human")
+    for seed, options, message in [
+        ([1], None, "one for each of the 2 tables"),
+        ([1, -1], None, "seed must be"),
+        (None, {"reset_mask": np.array([1, 0])}, "2 booleans"),
+        (None, {"deck": "As ? As"}, "As"),
+    ]:
+        before = envs.state()
+        with pytest.raises(ValueError, match=message):
+            envs.reset(seed=seed, options=options)
+        assert (envs.state() == before).all()

@@ -13,11 +13,18 @@ def make_env(
     seat: int | str = "random",
     on_illegal: str = "random",
     render_mode: str | None = None,
+    history: bool = False,
     **options: Any,
 ) -> SeatEnv:
     """`opponent` is whatever `load_agent` takes, or a list of such to draw from."""
     spec = game_spec(game, **options)
-    return SeatEnv(spec, _agents(opponent, spec), seat, on_illegal, render_mode)
+    env = SeatEnv(spec, _agents(opponent, spec), seat, on_illegal, render_mode, history)
+    env.load_opponent = _agent
+    return env
+
+
+# Gymnasium looks here before it offers "rgb_array_list" and "ansi_list".
+make_env.metadata = SeatEnv.metadata  # type: ignore[attr-defined]
 
 
 def make_vector_env(
@@ -28,16 +35,21 @@ def make_vector_env(
     on_illegal: str = "random",
     autoreset_mode: Any = "NextStep",
     num_threads: int = 1,
-    render_mode: None = None,
+    render_mode: str | None = None,
+    history: bool = False,
     **options: Any,
 ) -> SeatVectorEnv:
-    if render_mode is not None:
-        raise ValueError("the vector environments take no render_mode: the single ones do")
     spec = game_spec(game, **options)
-    opponents = _agents(opponent, spec)
-    return SeatVectorEnv(spec, num_envs, opponents, seat, on_illegal, autoreset_mode, num_threads)
+    settings = seat, on_illegal, autoreset_mode, num_threads, render_mode, history
+    envs = SeatVectorEnv(spec, num_envs, _agents(opponent, spec), *settings)
+    envs.load_opponent = _agent
+    return envs
 
 
 def _agents(opponent: Any, spec: GameSpec) -> list[Agent]:
     opponents = opponent if isinstance(opponent, list | tuple) else [opponent]
-    return [load_agent(each, spec, seed=None) for each in opponents]
+    return [_agent(each, spec) for each in opponents]
+
+
+def _agent(opponent: Any, spec: GameSpec) -> Agent:
+    return load_agent(opponent, spec, seed=None)

@@ -5,18 +5,28 @@ from typing import Any
 
 import numpy as np
 from stable_baselines3.common.vec_env import VecEnv
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import (
+    VecEnvIndices,
+    VecEnvStepReturn,
+    tile_images,
+)
 
 from pokerzoo.envs import game_spec
+from pokerzoo.envs.api.aec import RENDER_FPS
 from pokerzoo.envs.api.one_seat import OneSeat
+from pokerzoo.envs.api.seat_adapter import Info, SeatAdapter, known_render_mode
+from pokerzoo.envs.api.seating import reseed
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import checked_seed, positive_number
+from pokerzoo.envs.engine.turns import Policy
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.agents.loading import spec_of
 from pokerzoo.training.arena.evaluation import spawn_seeds
 
+_TABLES_IN_A_FRAME = 4
 
-class SeatVecEnv(VecEnv):
+
+class SeatVecEnv(SeatAdapter, VecEnv):
     """One seat at each of `num_envs` tables. The opponents move inside `step`.
 
     `opponents` is whatever `load_agent` takes, a list of those, or a dict from each to its share.
@@ -24,7 +34,11 @@ class SeatVecEnv(VecEnv):
     moves. It is never asked for a move that has one legal action.
     """
 
-    render_mode = None
+    skips_forced_moves = True
+    _next_hands: tuple[Array, ...] = ()
+    _first_seed: int | None = None
+    _actions: Any = None
+    metadata: dict[str, Any]
 
     def __init__(
         self,
@@ -39,76 +53,100 @@ class SeatVecEnv(VecEnv):
         reward_scale: float = 1.0,
         on_illegal: str = "raise",
         num_threads: int = 1,
+        history: bool = False,
+        render_mode: str | None = None,
     ):
         spec = game_spec(game) if isinstance(game, str) else spec_of(game)
         self.game_spec = spec = spec.replace(**(options or {}))
         self.reward_scale = positive_number("reward_scale", reward_scale)
-        listed = list(opponents) if isinstance(opponents, Mapping | list | tuple) else [opponents]
-        shares = None
-        if isinstance(opponents, Mapping):
-            shares = [positive_number("a share", share) for share in opponents.values()]
-        self.opponents = [load_agent(each, spec, checked_seed(seed)) for each in listed]
-        self._seat = OneSeat(
+        self.render_mode = known_render_mode(render_mode)
+        self._first_seed = self._next_seed = None if seed is None else checked_seed(seed)
+        agents, shares = self._policies_and_shares(opponents)
+        self._tables = OneSeat(
             spec,
             num_envs,
-            self.opponents,
+            agents,
             seat,
             on_illegal=on_illegal,
             shares=shares,
             skip_forced=True,
             variants=[spec.replace(**variant) for variant in variants],
             num_threads=num_threads,
+            history=history,
         )
-        super().__init__(len(self._seat.seats), spec.observation_space, spec.action_space)
-        self.seed(seed)
+        super().__init__(len(self._tables.seats), spec.observation_space, spec.action_space)
+        self.metadata["render_fps"] = RENDER_FPS
+        reseed(agents, [None] * len(agents))
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """Takes effect at the next `reset`."""
-        self._next_seed: int | None = checked_seed(seed)
+        self._next_seed = checked_seed(seed)
         return [self._next_seed] * self.num_envs
 
+    def set_options(self, options: list[Info] | Info | None = None) -> None:
+        """The `"deck"` and the `"dealer"` of the first hand after the next `reset`."""
+        listed = options if isinstance(options, list) else [options] * self.num_envs
+        if len(listed) != self.num_envs:
+            raise ValueError(f"give one dict, or one for each of the {self.num_envs} tables")
+        self._next_hands = self._first_hands(listed)
+
     def reset(self) -> Array:
-        table_seed = None
-        if self._next_seed is not None:
-            # Spawned, so that training never meets the deals of an evaluation with the same seed.
-            table_seed, *seeds = spawn_seeds(self._next_seed, 1 + len(self.opponents))
-            for opponent, seed in zip(self.opponents, seeds, strict=True):
-                opponent.reseed(seed)
-            self._next_seed = None
-        observations, self._masks = self._seat.reset(table_seed)
-        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, np.int64)
-        return observations
+        with self._lock:
+            table_seed = None
+            if self._next_seed is not None:
+                # Spawned, so that training never meets the deals of an evaluation with this seed.
+                table_seed, *seeds = spawn_seeds(self._next_seed, 1 + len(self.opponents))
+                reseed(self.opponents, seeds)
+            first_hands, self._next_hands, self._next_seed = self._next_hands, (), None
+            observations, self._masks = self._tables.reset(table_seed, *first_hands)
+            self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
+            return observations
+
+    def step(self, actions: Array) -> VecEnvStepReturn:
+        with self._lock:
+            return super().step(actions)
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        step = self._seat.step(self._actions)
-        self._masks = step.action_mask
-        self._returns += step.reward
-        self._lengths += 1
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos: list[Info] = [{} for _ in range(self.num_envs)]
+        with self._lock:
+            step = self._tables.step(self._actions)
+            self._masks = step.action_mask
+            self._returns += step.reward
+            self._lengths += 1
+            for number, row in enumerate(np.flatnonzero(step.done)):
+                infos[row].update(
+                    terminal_observation=step.final_observation[number],
+                    episode={"r": float(self._returns[row]), "l": int(self._lengths[row])},
+                    opponent=int(step.opponent[row]),
+                )
+            self._returns[step.done] = self._lengths[step.done] = 0
         for row in np.flatnonzero(step.illegal):
             infos[row]["illegal"] = 1
-        for row, final in zip(np.flatnonzero(step.done), step.final_observation, strict=True):
-            infos[row].update(
-                terminal_observation=final,
-                episode={"r": float(self._returns[row]), "l": int(self._lengths[row])},
-                opponent=int(step.opponent[row]),
-            )
-        self._returns[step.done] = self._lengths[step.done] = 0
         return step.observation, step.reward * np.float32(self.reward_scale), step.done, infos
 
-    def action_masks(self) -> Array:
-        return self._masks.astype(bool)
+    def get_images(self) -> Sequence[Array | None]:
+        shows_pixels = self.render_mode == "rgb_array"
+        return [self._frame(row) if shows_pixels else None for row in range(self.num_envs)]
+
+    def render(self, mode: str | None = None) -> Any:
+        """The first few tables, as the learner sees them: a picture of hundreds would not fit."""
+        if self.render_mode is None or mode not in (None, self.render_mode):
+            return super().render(mode)
+        frames = [self._frame(row) for row in range(min(self.num_envs, _TABLES_IN_A_FRAME))]
+        if self.render_mode == "rgb_array":
+            return tile_images(frames)
+        return "\n\n".join(frames) if self.render_mode == "ansi" else None
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if method_name != "action_masks":
+        if method_name not in ("action_masks", "history_tokens", "state"):
             raise AttributeError(f"the tables of a SeatVecEnv have no method {method_name!r}")
-        masks = self.action_masks()
-        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        rows = getattr(self, method_name)(*args, **kwargs)
+        return list(rows if indices is None else rows[list(self._get_indices(indices))])
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
@@ -116,10 +154,18 @@ class SeatVecEnv(VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if indices is not None:
             raise ValueError("the tables of a SeatVecEnv share their attributes")
-        setattr(self, attr_name, value)
+        self._set_shared(attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False] * len(list(self._get_indices(indices)))
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def _policies_and_shares(self, given: Any) -> tuple[list[Policy], list[float] | None]:
+        listed = list(given) if isinstance(given, Mapping | list | tuple) else [given]
+        shares = None
+        if isinstance(given, Mapping):
+            shares = [positive_number("a share", share) for share in given.values()]
+        seed = checked_seed(self._first_seed)
+        return [load_agent(each, self.game_spec, seed) for each in listed], shares

@@ -1,0 +1,118 @@
+"""What the environments for one seat share, whichever library they are for."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from pokerzoo.envs.api.aec import RENDER_MODES
+from pokerzoo.envs.api.one_seat import OneSeat
+from pokerzoo.envs.api.seating import reseed
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import checked_seed, one_of, shown, unknown_name
+from pokerzoo.envs.drawing.rendering import render_view
+from pokerzoo.envs.drawing.view import View
+from pokerzoo.envs.engine.game import GameSpec
+from pokerzoo.envs.engine.guard import Guarded
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.engine.turns import Policy
+
+Info = dict[str, Any]
+Loader = Callable[[Any, GameSpec], Policy]
+_RESET_OPTIONS = "deck", "dealer"
+_FIXED = "game_spec", "num_envs", "num_threads", "on_illegal", "options", "seat", "variants"
+
+
+class SeatAdapter(Guarded):
+    """Threads take turns at it."""
+
+    game_spec: GameSpec
+    render_mode: str | None
+    load_opponent: Loader | None = None  # makes a policy of a name, say
+    _tables: OneSeat
+    _masks: Array
+
+    @property
+    def opponents(self) -> Any:
+        """Set this, to whatever the constructor takes, to swap them; also in mid-episode."""
+        return self._tables.opponents
+
+    @opponents.setter
+    def opponents(self, given: Any) -> None:
+        with self._lock:
+            self._tables.swap_opponents(*self._policies_and_shares(given))
+
+    opponent = opponents  # as `gymnasium.make` calls it
+
+    @property
+    def state_space(self) -> Box:
+        """Of one table."""
+        return self.game_spec.state_space
+
+    def action_masks(self) -> Array:
+        """Which actions are legal, under the name that sb3-contrib looks for."""
+        with self._lock:
+            self._tables.running()
+            return np.asarray(self._masks != 0)
+
+    def state(self) -> Array:
+        """For critics: the learner's raw observation with no card hidden, then the deck."""
+        with self._lock:
+            return self._tables.running().states(self._tables.tables.rows, self._tables.seats)
+
+    def history_tokens(self, length: int | None = None) -> Array:
+        """All that the learner has seen in this hand. It needs `history=True`."""
+        with self._lock:
+            tables = self._tables.running()
+            return tables.history_tokens(tables.rows, self._tables.seats, length)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        tables = next(name for name in state if isinstance(state[name], OneSeat))
+        renamed = {tables: "_tables", "_mask": "_masks"}  # from old pickles
+        super().__setstate__({renamed.get(name, name): state[name] for name in state})
+
+    def _policies_and_shares(self, given: Any) -> tuple[list[Policy], list[float] | None]:
+        listed = list(given) if isinstance(given, list | tuple) else [given]
+        if self.load_opponent:
+            return [self.load_opponent(each, self.game_spec) for each in listed], None
+        if not all(map(callable, listed)):
+            raise ValueError(f"this environment's opponents must be agents, not {shown(given)}")
+        return listed, None
+
+    def _set_shared(self, name: str, value: Any) -> None:
+        if name in _FIXED:
+            raise ValueError(f"{name} cannot be changed: make another environment")
+        setattr(self, name, value)
+
+    def _seed_as_gymnasium(self, seed: int, rows: Array | None = None) -> None:
+        self._tables.seed(seed, rows)
+        streams = np.random.SeedSequence(checked_seed(seed)).spawn(len(self.opponents))
+        reseed(self.opponents, [int(each.generate_state(1, np.uint64)[0]) for each in streams])
+
+    def _first_hands(self, options: Sequence[Info | None]) -> tuple[Array, ...]:
+        """The decks and the dealers that each table's options of reset ask for, if any do."""
+        if not any(options):
+            return ()
+        hands = [_first_hand(self._tables.spec_at(row), x or {}) for row, x in enumerate(options)]
+        return tuple(map(np.array, zip(*hands, strict=True)))
+
+    def _frame(self, row: int) -> Any:
+        """A table as the learner sees it."""
+        with self._lock:
+            table, seat = self._tables.running().array[row], int(self._tables.seats[row])
+            view = View.of_table(self._tables.spec_at(row), table, seat)
+        return self.render_mode and render_view(view, self.render_mode)
+
+
+def _first_hand(spec: GameSpec, options: Mapping[str, Any]) -> tuple[Array, int]:
+    for name in options.keys() - set(_RESET_OPTIONS):
+        raise ValueError(unknown_name("option of reset", name, _RESET_OPTIONS))
+    deck, dealer = options.get("deck"), options.get("dealer")
+    dealer = NOBODY if dealer is None else spec.checked_dealer(dealer)
+    return spec.checked_deck("" if deck is None else deck), dealer
+
+
+def known_render_mode(render_mode: str | None) -> str | None:
+    """Pillow is not required until a frame is: SB3's make_vec_env asks for "rgb_array" unbidden."""
+    return render_mode and one_of("render_mode", render_mode, RENDER_MODES)
