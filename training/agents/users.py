@@ -7,14 +7,19 @@ import numpy as np
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.game import CODES
 from pokerzoo.envs.engine.turns import checked_actions
 from pokerzoo.training.agents.base import Agent, Turns
+from pokerzoo.training.agents.encodings import as_given_by
 
 SB3_ONE_LINER = "load_agent(from_sb3(MaskablePPO.load(path)), env)"
 
 
 class UserAgent(Agent):
-    """Wraps `policy(observations, masks)`, or an object with `act` and perhaps `reset`."""
+    """Wraps `policy(observations, masks)`, or an object with `act` and perhaps `reset`.
+
+    With `reads_history = True`, a function gets a third argument, and `act` the key "history".
+    """
 
     reads_features = None
 
@@ -27,9 +32,17 @@ class UserAgent(Agent):
         super().__init__(spec, seed)
         self.policy = policy
         self.name = self.id = name
+        self.reads_history = bool(getattr(policy, "reads_history", False))
+
+    @property
+    def keeps_memory(self) -> bool:  # type: ignore[override]
+        return hasattr(self.policy, "reset")
 
     def probabilities(self, turns: Turns) -> Array:
         given = {**turns, "action_mask": turns["action_mask"].copy()}  # ours judges the answer
+        spec, observations = self.spec, turns["observation"]
+        if spec.encoding != CODES and observations.shape[1] != spec.observation_size:
+            given["observation"] = as_given_by(spec, observations)
         answer = self._guarded(lambda: np.asarray(self._ask(given)))
         if answer.ndim != 2:
             return np.eye(self.spec.num_actions)[checked_actions(self, turns, answer)]
@@ -47,13 +60,14 @@ class UserAgent(Agent):
         return np.asarray(answer / totals)
 
     def reset(self, tables: Any = None) -> None:
-        if hasattr(self.policy, "reset"):
+        if self.keeps_memory:
             self._guarded(lambda: self.policy.reset(tables))
 
     def _ask(self, turns: Turns) -> Any:
         if hasattr(self.policy, "act"):
             return self.policy.act(turns)
-        return self.policy(turns["observation"], turns["action_mask"])
+        history = [turns["history"]] if self.reads_history else []
+        return self.policy(turns["observation"], turns["action_mask"], *history)
 
     def _guarded(self, call: Callable[[], Any]) -> Any:
         try:
@@ -62,18 +76,12 @@ class UserAgent(Agent):
             raise ValueError(f"{self.name} raised {type(error).__name__}: {error}") from error
 
 
-def from_sb3(model: Any) -> Callable[[Array, Array], Array]:
-    """The policy of a PPO, A2C or MaskablePPO model that you have loaded, for `load_agent`."""
-    import torch
+def from_sb3(model: Any, env: Any = None) -> Callable[[Array, Array], Array]:
+    """The policy of an actor-critic model that you have loaded, for `load_agent`.
 
-    if not hasattr(getattr(model, "policy", None), "get_distribution"):
-        raise ValueError(f"expected an actor-critic model such as PPO, not {type(model).__name__}")
+    `env` is the `VecEnv` that it was trained in, by default its own. It is played through that
+    one's `VecNormalize` and `VecFrameStack`, and refused if anything else changed what it saw.
+    """
+    from pokerzoo.training.agents.sb3 import policy_of
 
-    def sb3_model(observations: Array, masks: Array) -> Array:
-        model.policy.set_training_mode(False)
-        with torch.no_grad():
-            tensor, _ = model.policy.obs_to_tensor(observations)
-            logits = model.policy.get_distribution(tensor).distribution.logits.cpu()
-            return np.asarray(logits.masked_fill(torch.tensor(masks == 0), -np.inf).softmax(dim=1))
-
-    return sb3_model
+    return policy_of(model, env)

@@ -1,0 +1,169 @@
+"""A model of Stable-Baselines3 is played as it was trained, or refused with the reason."""
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from gymnasium import wrappers
+from sb3_contrib import MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import (
+    DummyVecEnv,
+    VecEnvWrapper,
+    VecFrameStack,
+    VecMonitor,
+    VecNormalize,
+)
+
+from pokerzoo.envs import game_spec
+from pokerzoo.training.agents import from_sb3, load_agent
+from pokerzoo.training.arena import evaluate
+from pokerzoo.training.selfplay import SeatVecEnv
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*Illegal actions become random")
+GAME, TABLES = "israeli_poker", 3
+
+
+class Mapped(VecEnvWrapper):
+    def __init__(self, venv, change=lambda observations: observations):
+        super().__init__(venv)
+        self.change = change
+
+    def reset(self):
+        return self.change(self.venv.reset())
+
+    def step_wait(self):
+        observations, *rest = self.venv.step_wait()
+        return self.change(observations), *rest
+
+
+def tables(**options):
+    return SeatVecEnv(GAME, TABLES, seed=0, options=options, on_illegal="random")
+
+
+def gym_tables(wrap=lambda env: env):
+    return DummyVecEnv([lambda: wrap(gymnasium.make("pokerzoo/IsraeliPoker-v0"))] * TABLES)
+
+
+def model_in(env, kind=MaskablePPO, steps=12):
+    policy, design = "MlpPolicy", {"net_arch": [8]}
+    if kind is RecurrentPPO:
+        policy, design = "MlpLstmPolicy", {**design, "lstm_hidden_size": 4, "n_lstm_layers": 2}
+    model = kind(policy, env, n_steps=4, batch_size=12, n_epochs=1, policy_kwargs=design, seed=0)
+    torch.nn.init.normal_(model.policy.action_net.weight)  # so that it minds what it is shown
+    return model.learn(steps) if steps else model
+
+
+def reloaded(model, tmp_path, env=None):
+    model.save(tmp_path / "model.zip")
+    return type(model).load(tmp_path / "model.zip", env)
+
+
+@pytest.mark.parametrize(
+    ("kind", "wrap", "options"),
+    [
+        (MaskablePPO, VecNormalize, {}),
+        (MaskablePPO, lambda env: VecNormalize(env, norm_obs=False), {}),
+        (MaskablePPO, Mapped, {"features": False}),
+        (PPO, VecMonitor, {"encoding": "planes"}),
+        (PPO, VecNormalize, {"encoding": "planes_uint8"}),
+        (MaskablePPO, lambda env: VecNormalize(VecFrameStack(env, 3)), {"features": False}),
+        (MaskablePPO, lambda env: VecFrameStack(VecNormalize(Mapped(env)), 2), {}),
+        (RecurrentPPO, lambda env: VecFrameStack(env, 2), {}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:The environment is already wrapped")
+def test_the_agent_gives_the_probabilities_that_the_model_gave_in_training(kind, wrap, options):
+    inner, raw = Mapped(tables(**options), lambda seen: raw.append(seen) or seen), []
+    env = wrap(inner)
+    model = model_in(env, kind)
+    agent = load_agent(from_sb3(model), game_spec(GAME))
+    for layer in (env, env.venv):
+        layer.training = False
+    seen, starts, states = env.reset(), np.ones(TABLES), (torch.zeros(2, TABLES, 4),) * 2
+    for _ in range(20):  # into a second episode
+        masks, seen = inner.action_masks(), model.policy.obs_to_tensor(seen)[0]
+        if kind is RecurrentPPO:
+            odds, states = model.policy.get_distribution(seen, states, torch.tensor(starts).float())
+        else:
+            odds = model.policy.get_distribution(seen)
+        wanted = odds.distribution.probs.detach().numpy() * masks
+        agent.reset(np.flatnonzero(starts))
+        for row in reversed(range(TABLES)):
+            turn = {"observation": inner.game_spec.with_features(raw[-1])[row], "table": row}
+            played = agent.action_probs({**turn, "action_mask": masks[row]})
+            assert played == pytest.approx(wanted[row] / wanted[row].sum(), abs=1e-4)
+        seen, _, starts, _ = env.step(masks.argmax(axis=1))
+    assert evaluate(GAME, [from_sb3(model), "random"], deals=2).deals == 2
+
+
+def test_a_model_that_was_trained_with_features_plays_without_them():
+    policy = from_sb3(model_in(tables()))
+    results = [
+        evaluate(game_spec(GAME, **form), [policy, "random"], deals=5).payoffs.tolist()
+        for form in ({}, {"features": False}, {"encoding": "planes"})
+    ]
+    assert results[0] == results[1] == results[2]
+
+
+def test_a_saved_model_needs_its_normalizer_back(tmp_path):
+    model = model_in(VecNormalize(tables()))
+    model.get_env().save(tmp_path / "statistics")
+    for env in (None, tables()):
+        with pytest.raises(ValueError, match="trained under VecNormalize"):
+            from_sb3(reloaded(model, tmp_path, env))
+    turn = tables().reset(), np.ones((TABLES, 5))
+    normalizer = VecNormalize.load(tmp_path / "statistics", tables())
+    assert (from_sb3(reloaded(model, tmp_path), normalizer)(*turn) == from_sb3(model)(*turn)).all()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        gym_tables,
+        lambda: gym_tables(wrappers.FlattenObservation),
+        lambda: VecNormalize(tables(), norm_obs=False),
+    ],
+)
+def test_wrappers_that_leave_observations_alone_are_no_bar(make, tmp_path):
+    model, turn = model_in(make()), (tables().reset(), np.ones((TABLES, 5)))
+    assert (from_sb3(reloaded(model, tmp_path))(*turn) == from_sb3(model)(*turn)).all()
+
+
+def without_features(observations):
+    return observations * (np.arange(observations.shape[1]) < game_spec(GAME).layout.raw_size)
+
+
+@pytest.mark.parametrize(
+    ("make", "kind", "message"),
+    [
+        (lambda: gym_tables(wrappers.NormalizeObservation), PPO, "normalized or changed"),
+        (lambda: Mapped(tables(), np.negative), PPO, "normalized or changed"),
+        (lambda: Mapped(tables(), without_features), PPO, "normalized or changed"),
+        (lambda: Mapped(VecNormalize(tables())), PPO, "VecNormalize"),
+        (
+            lambda: gym_tables(lambda env: wrappers.FrameStackObservation(env, 2)),
+            PPO,
+            "no game gives",
+        ),
+        (lambda: VecFrameStack(gym_tables(), 2), PPO, "VecFrameStack"),
+        (gym_tables, RecurrentPPO, "recurrent model.*forced moves"),
+    ],
+)
+def test_what_cannot_be_played_as_it_was_trained_is_refused(make, kind, message, tmp_path):
+    trained = model_in(make(), kind)
+    for model in (trained, reloaded(trained, tmp_path), model_in(make(), kind, steps=0)):
+        with pytest.raises(ValueError, match=message):
+            from_sb3(model)
+
+
+def test_the_wrong_thing_is_named():
+    model = model_in(tables(), steps=0)
+    with pytest.raises(ValueError, match="actor-critic model such as PPO, not DQN"):
+        from_sb3(DQN("MlpPolicy", tables(), buffer_size=9))
+    with pytest.raises(ValueError, match="another shape"):
+        from_sb3(model, tables(features=False))
+    with pytest.raises(ValueError, match="must be a VecEnv"):
+        from_sb3(model, "statistics.pkl")
+    with pytest.raises(ValueError, match="israeli_poker"):
+        evaluate("cow_poke", [from_sb3(model), "random"], deals=2)

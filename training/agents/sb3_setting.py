@@ -1,0 +1,89 @@
+"""Finding out what lay between a game and a model of Stable-Baselines3 in training."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common import vec_env
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecFrameStack, VecNormalize
+
+from pokerzoo.envs import GameSpec, game_spec
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.registry import game_names
+from pokerzoo.training.agents.encodings import as_given_by
+
+_REPLAYED = VecNormalize, VecFrameStack
+_HARMLESS = vec_env.VecCheckNan, vec_env.VecMonitor, vec_env.VecVideoRecorder
+_ADVICE = (
+    "from_sb3(model, env) plays a model through the VecNormalize and VecFrameStack of the env that "
+    "it was trained in; for any other wrapper that changes observations, write a policy"
+)
+
+
+class Setting(NamedTuple):
+    spec: GameSpec  # its game and its form of observation; the options mean nothing
+    wrappers: list[Any]  # those that changed the observations, innermost first
+    inner: VecEnv | None  # what they wrapped
+
+
+def setting_of(model: Any, env: VecEnv | None) -> Setting:
+    if env is not None and not isinstance(env, VecEnv):
+        raise ValueError(f"env must be a VecEnv of Stable-Baselines3, not {type(env).__name__}")
+    if env is not None and env.observation_space.shape != model.observation_space.shape:
+        raise ValueError(f"the model was trained on observations of another shape: {_ADVICE}")
+    wrappers, inner = _unwrapped(env)
+    setting = Setting(_spec_giving((inner or model).observation_space), wrappers, inner)
+
+    # A saved model names no wrappers. Its only witnesses are the last observations that it met.
+    last = model._last_obs
+    lacks_normalizer = model._last_original_obs is not None and not any(
+        type(each) is VecNormalize for each in _layers(env)
+    )
+    if normalizers := [each for each in wrappers if isinstance(each, VecNormalize)]:
+        last = getattr(normalizers[0], "old_obs", None)
+    if last is None and inner and _might_change_observations(inner):
+        last = inner.reset()
+    if lacks_normalizer and (last is None or not _are_genuine(setting.spec, last)):
+        raise ValueError(f"the model was trained under VecNormalize: {_ADVICE}")
+    if last is not None and not _are_genuine(setting.spec, last):
+        raise ValueError(f"a wrapper normalized or changed the model's observations: {_ADVICE}")
+    return setting
+
+
+def _unwrapped(env: Any) -> tuple[list[Any], Any]:
+    wrappers: list[Any] = []
+    while type(env) in (*_REPLAYED, *_HARMLESS):
+        if type(env) is VecFrameStack or (type(env) is VecNormalize and env.norm_obs):
+            wrappers.insert(0, env)
+        env = env.venv
+    if any(isinstance(each, _REPLAYED) for each in _layers(env)):
+        raise ValueError(f"{type(env).__name__} may change observations: {_ADVICE}")
+    return wrappers, env
+
+
+def _layers(env: VecEnv | None) -> list[VecEnvWrapper]:
+    return [env, *_layers(env.venv)] if isinstance(env, VecEnvWrapper) else []
+
+
+def _spec_giving(space: gymnasium.Space[Any]) -> GameSpec:
+    planes = "planes_uint8" if space.dtype == np.uint8 else "planes"
+    for full in map(game_spec, game_names()):
+        for spec in (full, replace(full, features=False), replace(full, encoding=planes)):
+            if space.shape == (spec.observation_size,):
+                return spec
+    raise ValueError(f"no game gives observations of shape {space.shape}: {_ADVICE}")
+
+
+def _might_change_observations(env: VecEnv) -> bool:
+    return isinstance(env, VecEnvWrapper) or any(env.env_is_wrapped(gymnasium.ObservationWrapper))
+
+
+def _are_genuine(spec: GameSpec, stacks: Array) -> bool:
+    """Whether the newest frames are what the game makes of their own raw parts."""
+    observations = stacks[:, -spec.observation_size :]
+    try:
+        raw = spec.as_codes(observations)[:, : spec.layout.raw_size]
+        return np.allclose(as_given_by(spec, raw), observations, atol=1e-4)
+    except ValueError:
+        return False
