@@ -1,15 +1,26 @@
-"""Importing this registers `pokerzoo_cow_poke` and `pokerzoo_israeli_poker` with OpenSpiel."""
+"""Importing this registers each game and endgame with OpenSpiel, as `pokerzoo_cow_poke`, say."""
+
+from typing import Any
 
 from pokerzoo.envs.extras import require
-from pokerzoo.envs.registry import find_game, game_names
+from pokerzoo.envs.registry import endgame_names, find_game, game_names, game_spec
+
+require("openspiel", "the OpenSpiel adapter")
+from pokerzoo.envs.api import spiel  # noqa: E402
+
+__all__ = ["load_game"]
+
+
+def load_game(game: str, /, **options: Any) -> Any:
+    """`pyspiel.load_game`, with the name and the options as our other constructors take them."""
+    spec = game_spec(game, **options)
+    return spiel.load(f"pokerzoo_{spec.game.short_id}", spec.game.spec(), spec)
 
 
 def _register_games() -> None:
-    require("openspiel", "the OpenSpiel adapter")
-    from pokerzoo.envs.api.spiel import register
-
-    for name in game_names():
-        register(find_game(name))
+    for game in game_names():
+        for name in (game, *endgame_names(find_game(game))):
+            spiel.register(f"pokerzoo_{name}", game_spec(name))
 
 
 _register_games()

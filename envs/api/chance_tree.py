@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from pokerzoo.envs.compile.bits import bit_indices
+from pokerzoo.envs.engine.events import Hand
 from pokerzoo.envs.engine.game import GameSpec
-from pokerzoo.envs.engine.position import Hand, Position
-from pokerzoo.envs.engine.table import NOBODY, places_seen
-from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.envs.engine.position import Position
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.poker.cards import ANY_CARD, NUM_CARDS
 
 FIRST_SEAT = NUM_CARDS  # an outcome is a card, or this plus a seat
 
@@ -34,7 +35,15 @@ class Seat(NamedTuple):
 Question = Card | Seat
 
 
-@dataclass(frozen=True)
+class Trail(NamedTuple):
+    """The last action, and the question it answered. Nodes share all that came before."""
+
+    question: Question | None
+    action: int
+    before: "Trail | None"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Node:
     """A decision, a chance node if it has `questions`, or the end. Nodes never change."""
 
@@ -42,16 +51,25 @@ class Node:
     position: Position | None  # after the last move that chance has settled
     questions: tuple[Question, ...]
     move: int  # the one that waits for chance, if any
-    cards: Mapping[Card, int]
+    cards: Mapping[Card, int]  # of this hand and the next, a start's named ones included
     seats: Mapping[str, int]  # by role, for the waiting move
-    path: tuple[tuple[Question | None, int], ...]  # each action, and the question it answered
+    trail: Trail | None
 
     @classmethod
     def root(cls, spec: GameSpec) -> "Node":
-        node = cls(spec, None, (), NOBODY, {}, {}, ())
-        if Position(spec, seed=0).table.hands == 1:
+        named = {Card(0, place): card for place, card in named_cards(spec).items()}
+        node = cls(spec, None, (), NOBODY, named, {}, None)
+        if spec.options.table_fields()["hands"] == 1:
             return node._settled()
         return replace(node, questions=(Seat("dealer", tuple(range(spec.num_players))),))
+
+    def path(self) -> list[tuple[Question | None, int]]:
+        """Each action from the root, and the question it answered."""
+        steps, trail = [], self.trail
+        while trail:
+            steps.append((trail.question, trail.action))
+            trail = trail.before
+        return steps[::-1]
 
     def outcomes(self) -> list[int]:
         """Of a chance node. They are equally likely."""
@@ -62,7 +80,7 @@ class Node:
 
     def child(self, action: int) -> "Node":
         if not self.questions:
-            return replace(self, move=action, path=(*self.path, (None, action)))._settled()
+            return replace(self, move=action, trail=Trail(None, action, self.trail))._settled()
         question = self.questions[0]
         if action not in self.outcomes():
             raise ValueError(f"chance outcome {action} is not one of {self.outcomes()}")
@@ -71,19 +89,18 @@ class Node:
             cards = {**cards, question: action}
         else:
             seats = {**seats, question.role: action - FIRST_SEAT}
-        path = (*self.path, (question, action))
-        node = Node(self.spec, self.position, self.questions[1:], self.move, cards, seats, path)
+        trail = Trail(question, action, self.trail)
+        node = Node(self.spec, self.position, self.questions[1:], self.move, cards, seats, trail)
         return node if node.questions else node._settled()
 
     def redealt_path(self, seat: int, uniform: Callable[[], float]) -> list[int]:
         """The actions that led here, with each card that `seat` has not seen drawn anew."""
         hands = self.position.hands if self.position else ()
-        known: dict[int, dict[int, int]] = {}
+        known = {0: named_cards(self.spec)}
         for number, hand in enumerate(hands):
-            places = bit_indices(places_seen(hand.tables[0], seat))
-            known[number] = {place: self.cards[Card(number, place)] for place in places}
+            known[number] = known.get(number, {}) | cards_seen(hand, seat)
         actions = []
-        for question, action in self.path:
+        for question, action in self.path():
             if isinstance(question, Card):
                 dealt = known.setdefault(question.hand, {})
                 if question.place not in dealt:
@@ -98,10 +115,10 @@ class Node:
         trial = self._trial()
         hands = trial.hands
         questions: list[Question] = [
-            card
+            Card(number, place)
             for number in range(self._hand_number(), len(hands))
-            for place in bit_indices(_seen_by_anyone(hands[number]) & ~self._settled_places(number))
-            if (card := Card(number, place)) not in self.cards
+            for place in bit_indices(_seen_by_anyone(hands[number]))
+            if (number, place) not in self.cards
         ]
         if hands[-1].events[-1].drawn != NOBODY and "drawn" not in self.seats:
             candidates = tuple(bit_indices(trial.table.draw_candidates))
@@ -109,7 +126,10 @@ class Node:
                 questions.append(Seat("drawn", candidates))
         if questions:
             return replace(self, questions=tuple(questions))
-        return Node(self.spec, trial, (), NOBODY, self.cards, {}, self.path)
+        cards = self.cards
+        if (number := len(hands) - 1) > self._hand_number():
+            cards = {place: card for place, card in cards.items() if place.hand == number}
+        return Node(self.spec, trial, (), NOBODY, cards, {}, self.trail)
 
     def _trial(self) -> Position:
         draw, number = self.seats.get("drawn", NOBODY), self._hand_number()
@@ -119,7 +139,9 @@ class Node:
                 trial.restart(self._deck(0), self.seats.get("dealer"))
             return trial
         trial = self.position.copy()
-        if self.path[-1][0] is None:  # chance has had no say yet, so any decks will do
+        if (
+            self.trail and self.trail.question is None
+        ):  # chance has had no say yet, so any decks will do
             trial.step(self.move)
         else:
             trial.table.deck[:] = self._deck(number)
@@ -129,10 +151,6 @@ class Node:
 
     def _hand_number(self) -> int:
         return len(self.position.hands) - 1 if self.position else 0
-
-    def _settled_places(self, hand: int) -> int:
-        hands = self.position.hands if self.position else ()
-        return _seen_by_anyone(hands[hand]) if hand < len(hands) else 0
 
     def _dealt(self, hand: int) -> dict[int, int]:
         return {place: card for (number, place), card in self.cards.items() if number == hand}
@@ -145,6 +163,26 @@ class Node:
 
     def __deepcopy__(self, memo: Any) -> "Node":
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"spec": self.spec, "path": self.path()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        node = Node.root(state["spec"])
+        for _, action in state["path"]:
+            node = node.child(action)
+        vars(self).update(vars(node))
+
+
+def named_cards(spec: GameSpec) -> dict[int, int]:
+    """By place in the deck, those that the start names. Chance deals the others."""
+    cards = spec.start.cards.tolist() if spec.start else []
+    return {place: card for place, card in enumerate(cards) if card != ANY_CARD}
+
+
+def cards_seen(hand: Hand, seat: int) -> dict[int, int]:
+    last, deck = hand.events[-1], hand.tables["deck"][0].tolist()
+    return {place: deck[place] for place in bit_indices(last.public | last.private[seat])}
 
 
 def _seen_by_anyone(hand: Hand) -> int:

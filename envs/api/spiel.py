@@ -1,34 +1,41 @@
-"""OpenSpiel's interfaces for a game, a state and an observer."""
+"""OpenSpiel's interfaces for a game and a state."""
 
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pyspiel
 
 from pokerzoo.envs.api.chance_tree import FIRST_SEAT, Node
-from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.engine.game import Game, GameSpec
+from pokerzoo.envs.api.spiel_observers import Observer, Recall, has_recall_tensor
+from pokerzoo.envs.api.spiel_parameters import options_from, parameters_of, shortened
+from pokerzoo.envs.engine.game import GameSpec
 from pokerzoo.envs.engine.table import MAX_PLAYERS
 from pokerzoo.envs.poker.cards import NUM_CARDS, card_name
 
 _LONGEST = 2**30 - 1  # OpenSpiel adds two such lengths in a 32-bit integer
 
 
-def register(game: Game) -> None:
-    # OpenSpiel releases its factory after Python has shut down, which only a class survives.
-    factory = type(f"SpielGame_{game.id}", (SpielGame,), {"game": game})
-    pyspiel.register_game(_game_type(game), factory)
+def register(name: str, defaults: GameSpec) -> None:
+    if name not in pyspiel.registered_names():
+        # OpenSpiel releases its factory after Python has shut down, which only a class survives.
+        factory = type(name, (SpielGame,), {"name": name, "defaults": defaults})
+        pyspiel.register_game(_game_type(name, defaults, defaults), factory)
+
+
+def load(name: str, defaults: GameSpec, spec: GameSpec) -> Any:
+    """Also in a process that has not registered the game."""
+    register(name, defaults)
+    return pyspiel.load_game(name, parameters_of(spec))
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """Its parameters are the game's options, and `features`."""
+    """Its parameters are the game's options, `features` and `encoding`."""
 
-    game: Game
+    name: str
+    defaults: GameSpec
 
     def __init__(self, parameters: dict[str, Any] | None = None):
-        options = {name: _unquoted(value) for name, value in (parameters or {}).items()}
-        self.game_spec = spec = self.game.spec(**options)
+        self.game_spec = spec = self.defaults.replace(**options_from(parameters or {}))
         self.root = Node.root(spec)
         lowest, highest = spec.options.reward_range()
         info = pyspiel.GameInfo(
@@ -40,7 +47,11 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=0,
             max_game_length=min(spec.options.max_moves(), _LONGEST),
         )
-        super().__init__(_game_type(self.game), info, _parameters(spec))
+        kind = _game_type(self.name, self.defaults, spec)
+        super().__init__(kind, info, shortened(parameters_of(spec), self.defaults))
+        # OpenSpiel makes its two observers on first use, and crashes if two threads do so at once.
+        self.new_initial_state().observation_string(0)
+        self.new_initial_state().information_state_string(0)
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -59,7 +70,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             return Observer(self.game_spec)
         if not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
             raise ValueError("an observer shows the public information and one player's own")
-        return Recall() if kind.perfect_recall else Observer(self.game_spec)
+        return Recall(self.game_spec) if kind.perfect_recall else Observer(self.game_spec)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load, (self.name, self.defaults, self.game_spec)
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
@@ -90,20 +104,16 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def returns(self) -> list[float]:
         """A match pays for all its hands at the end, since tree search wants terminal rewards."""
-        returns = np.zeros(self.node.spec.num_players)
-        if self.node.position is not None and self.node.position.done:
-            for hand in self.node.position.hands:
-                returns += hand.tables[0].rewards[: len(returns)]
-        return returns.tolist()
+        position = self.node.position
+        if position is None or not position.done:
+            return [0.0] * self.node.spec.num_players
+        return list(map(float, position.hands[-1].totals))
 
     def resample_from_infostate(self, player: int, uniform: Callable[[], float]) -> "SpielState":
         """A state, each equally likely, that `player` cannot tell from this one."""
         if player not in range(self.node.spec.num_players):
             raise ValueError(f"there is no player {player} at this table")
-        state: SpielState = self.get_game().new_initial_state()
-        for action in self.node.redealt_path(player, uniform):
-            state.apply_action(action)
-        return state
+        return _state_after(self.get_game(), self.node.redealt_path(player, uniform))
 
     def _legal_actions(self, player: int) -> list[int]:
         return self.node.position.legal_actions() if self.node.position else []
@@ -119,58 +129,30 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def __str__(self) -> str:
         return ", ".join(
             self._action_to_string(pyspiel.PlayerId.CHANCE if question else 0, action)
-            for question, action in self.node.path
+            for question, action in self.node.path()
         )
 
+    def __deepcopy__(self, memo: Any = None) -> Any:
+        return self.clone()
 
-class Observer:
-    """The observation of the other adapters, as a tensor with named views, or as text."""
+    __copy__ = __deepcopy__
 
-    def __init__(self, spec: GameSpec):
-        self._layout = layout = spec.layout
-        self.tensor = np.zeros(spec.observation_size, np.float32)
-        self.dict = {
-            block.name: self.tensor[layout.offsets[block.name]].reshape(block.shape or (1,))
-            for block in layout.blocks(spec.features)
-        }
-
-    def set_from(self, state: SpielState, player: int) -> None:
-        position = state.node.position
-        self.tensor[:] = position.observe(player)["observation"] if position else 0
-
-    def string_from(self, state: SpielState, player: int) -> str:
-        position = state.node.position
-        if position is None:
-            return f"player_{player}"
-        raw = position.observe(player)["observation"][: self._layout.raw_size]
-        blocks = (
-            f"{name}: {' '.join(f'{number:.0f}' for number in numbers.flat)}"
-            for name, numbers in self._layout.decode(raw).items()
-        )
-        return "\n".join((f"player_{player}", *blocks))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _state_after, (self.get_game(), self.history())
 
 
-class Recall:
-    """The information state: a seat's whole history, as text. It has no tensor."""
-
-    def __init__(self) -> None:
-        self.tensor = None
-        self.dict: dict[str, Array] = {}
-
-    def set_from(self, state: SpielState, player: int) -> None:
-        pass
-
-    def string_from(self, state: SpielState, player: int) -> str:
-        position = state.node.position
-        entries: Any = position.history(player) if position else ()
-        return "; ".join((f"player_{player}", *(" ".join(map(str, entry)) for entry in entries)))
+def _state_after(game: SpielGame, actions: list[int]) -> SpielState:
+    state = game.new_initial_state()
+    for action in actions:
+        state.apply_action(action)
+    return state
 
 
-def _game_type(game: Game) -> Any:
-    kind, counts = pyspiel.GameType, _player_counts(game)
+def _game_type(name: str, defaults: GameSpec, spec: GameSpec) -> Any:
+    kind, counts = pyspiel.GameType, _player_counts(spec.game.spec())
     return kind(
-        short_name=f"pokerzoo_{game.short_id}",
-        long_name=game.title,
+        short_name=name,
+        long_name=spec.game.title,
         dynamics=kind.Dynamics.SEQUENTIAL,
         chance_mode=kind.ChanceMode.EXPLICIT_STOCHASTIC,
         information=kind.Information.IMPERFECT_INFORMATION,
@@ -179,26 +161,13 @@ def _game_type(game: Game) -> Any:
         max_num_players=max(counts),
         min_num_players=min(counts),
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=has_recall_tensor(spec),
         provides_observation_string=True,
         provides_observation_tensor=True,
-        parameter_specification=_parameters(game.spec()),
+        parameter_specification=parameters_of(defaults),
     )
 
 
-def _player_counts(game: Game) -> range:
-    spec = game.spec()
+def _player_counts(spec: GameSpec) -> range:
     most = MAX_PLAYERS if "num_players" in spec.option_values() else spec.num_players
     return range(spec.num_players, most + 1)
-
-
-def _parameters(spec: GameSpec) -> dict[str, Any]:
-    # In a game's string, `wild_ranks=2` would be read back as a number.
-    return {
-        name: f"'{value}'" if isinstance(value, str) and value.isdigit() else value
-        for name, value in {**spec.option_values(), "features": spec.features}.items()
-    }
-
-
-def _unquoted(value: Any) -> Any:
-    return value.strip("'") if isinstance(value, str) else value

@@ -1,6 +1,11 @@
 """Both games under OpenSpiel."""
 
+import copy
+import pickle
+import sys
+import tracemalloc
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyspiel
@@ -16,9 +21,9 @@ from pokerzoo.envs.poker.cards import card_name
 GAMES = [
     "pokerzoo_israeli_poker",
     "pokerzoo_israeli_poker(hands=2,hidden_row=4,wild_ranks='3',features=False)",
-    "pokerzoo_israeli_poker(scoring=majority,wild_ranks=,hidden_row=0)",
+    "pokerzoo_israeli_poker(scoring=majority,wild_ranks=,hidden_row=0,encoding=planes)",
     "pokerzoo_cow_poke",
-    "pokerzoo_cow_poke(num_players=3,max_quiet_sows=1,hands=3,limit=pot)",
+    "pokerzoo_cow_poke(num_players=3,max_quiet_sows=1,hands=3,limit=pot,stack=30)",
     "pokerzoo_cow_poke(num_players=6,max_quiet_sows=0,limit=no_limit,stack=12)",
     # All-in from the ante: the deal itself lays the piles and draws a sower.
     "pokerzoo_cow_poke(num_players=3,max_quiet_sows=0,stack=1,hands=2)",
@@ -122,12 +127,88 @@ def test_information_states_have_perfect_recall(game):
                 known = now
 
 
+def test_the_information_state_tensor_forgets_nothing(game):
+    for seat in range(game.num_players()):
+        known = np.zeros(game.information_state_tensor_size())
+        for state in random_states(game, seed=seat):
+            if not state.is_chance_node():
+                now = np.array(state.information_state_tensor(seat))
+                assert (now >= known).all()
+                assert now.sum() > known.sum()
+                known = now
+
+
+def test_too_long_a_tensor_is_refused_but_the_string_is_not():
+    game = pyspiel.load_game("pokerzoo_cow_poke(max_quiet_sows=10000)")
+    state = after_chance(game.new_initial_state())
+    assert not game.get_type().provides_information_state_tensor
+    for ask in (game.information_state_tensor_shape, state.information_state_tensor):
+        with pytest.raises(ValueError, match="too long for a tensor"):
+            ask()
+    assert state.information_state_string().startswith("player_1; deal 1; card 1 2d")
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))]
+)
+def test_games_states_and_observers_can_be_copied(game, duplicate):
+    states = list(random_states(game, seed=1))
+    assert duplicate(game).game_spec == game.game_spec
+    assert duplicate(game).new_initial_state().legal_actions() == states[0].legal_actions()
+    state = states[len(states) // 2]
+    twin, observer = duplicate(state), duplicate(make_observation(game))
+    for action in states[-1].history()[len(states) // 2 :]:
+        twin.apply_action(action)
+    observer.set_from(twin, 0)
+    assert observer.tensor.tolist() == states[-1].observation_tensor(0)
+    assert twin.returns() == states[-1].returns()
+    assert not state.is_terminal()
+
+
+def test_threads_that_read_one_state_each_see_their_own_seat():
+    state = after_chance(pyspiel.load_game("pokerzoo_cow_poke(num_players=4)").new_initial_state())
+
+    def views(seat, times=300):
+        readers = state.observation_tensor, state.information_state_tensor
+        return {hash(tuple(read(seat))) for _ in range(times) for read in readers}
+
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(views, range(4))) == [views(seat, 1) for seat in range(4)]
+    finally:
+        sys.setswitchinterval(usual)
+
+
+def test_a_step_late_in_a_long_match_copies_none_of_the_past():
+    state = pyspiel.load_game("pokerzoo_cow_poke(hands=3000,stack=9000)").new_initial_state()
+
+    def play(steps):
+        for _ in range(steps):
+            actions = state.legal_actions()
+            state.apply_action(actions[0 if FOLD in actions else -1])
+
+    def passing_memory():
+        tracemalloc.start()
+        play(60)
+        kept, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return peak - kept
+
+    early = passing_memory()
+    play(6_000)
+    assert passing_memory() < early + 20_000  # a pointer for each step so far would be 48,000
+    assert str(state.get_game().deserialize_state(state.serialize())) == str(state)
+
+
 def test_resampling_changes_only_what_the_player_cannot_know(game):
     uniform, changed = pyspiel.UniformProbabilitySampler(0, 0.0, 1.0), 0
     for number, state in enumerate(list(random_states(game, seed=3))[::3]):
         seat = number % game.num_players()
         twin = state.resample_from_infostate(seat, uniform)
         assert twin.information_state_string(seat) == state.information_state_string(seat)
+        assert twin.information_state_tensor(seat) == state.information_state_tensor(seat)
         assert twin.observation_string(seat) == state.observation_string(seat)
         assert twin.observation_tensor(seat) == state.observation_tensor(seat)
         assert twin.current_player() == state.current_player()
@@ -158,11 +239,13 @@ def test_is_mcts_plays_both_seats_of_israeli_poker():
     assert state.move_number() == 50 + 40
 
 
-def test_rl_environment_plays_on_observations():
-    env = rl_environment.Environment("pokerzoo_cow_poke", num_players=3)
-    step = env.reset()
+@pytest.mark.parametrize("hands", [1, 50])
+def test_rl_environment_plays_on_information_states_or_if_too_long_on_observations(hands):
+    env = rl_environment.Environment("pokerzoo_cow_poke", num_players=3, hands=hands, stack=9)
+    step, game = env.reset(), env.game
+    size = game.observation_tensor_size() if hands > 1 else game.information_state_tensor_size()
     while not step.last():
-        assert len(step.observations["info_state"][0]) == env.game.game_spec.observation_size
+        assert len(step.observations["info_state"][0]) == size
         step = env.step([step.observations["legal_actions"][step.current_player()][-1]])
     assert any(step.rewards)
     assert sum(step.rewards) == 0
