@@ -21,8 +21,10 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.training.cluster import joined_ray, local_ray
-from pokerzoo.training.cluster.transfer import Changes, Files, SweepFolder, pack, unpack
-from pokerzoo.training.selfplay.config import PAST, SELF, TrainConfig, load_config
+from pokerzoo.training.cluster.inputs import Inputs
+from pokerzoo.training.cluster.resources import check_cpus, gpu_share, only_reserved_gpus
+from pokerzoo.training.cluster.transfer import Changes, SweepFolder, unpack
+from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.run_folder import RunFolder
 from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import PathLike, open_text
@@ -57,21 +59,25 @@ def sweep(
     address: str | None = None,
     jobs: int | None = None,
     say: Callable[[str], None] = print,
+    imports: Iterable[str] = (),
 ) -> None:
-    """Bring every run of `plan` to its end under `out`, at most `jobs` at a time."""
+    """Bring every run of `plan` to its end under `out`, at most `jobs` at a time.
+
+    Each worker first imports the modules named in `imports`.
+    """
     folder = Path(out).expanduser().resolve()
     jobs = None if jobs is None else whole_number("--jobs", jobs, 1, 100_000)
-    for name, config in plan.items():
-        RunFolder(folder / name).check(config, resume)
+    plan = {name: RunFolder(folder / name).check(config, resume) for name, config in plan.items()}
     waiting = {name: config for name, config in plan.items() if not _is_over(folder / name, config)}
     say(f"{len(waiting)} of {len(plan)} runs to train.")
     if not waiting:
         return
-    inputs = _inputs_of(waiting.values())
+    settings = [config.model_dump() for config in waiting.values()]
+    inputs = Inputs(settings, imports, send_code=address is not None)
     quiet = {"log_to_driver": False}
     cluster = local_ray(**quiet) if address is None else joined_ray(address, **quiet)
     with cluster, _claimed(folder):
-        _check_cpus(max(config.threads for config in waiting.values()), address, say)
+        check_cpus(max(config.threads for config in waiting.values()), address, say)
         errors = _run_trials(waiting, inputs, folder, jobs, say)
     failed = [name for name, config in waiting.items() if not _is_over(folder / name, config)]
     if failed:
@@ -81,16 +87,8 @@ def sweep(
         )
 
 
-def _check_cpus(threads: int, address: str | None, say: Callable[[str], None]) -> None:
-    """Tune would wait in silence for a node that is large enough."""
-    if all(node["Resources"].get("CPU", 0) < threads for node in ray.nodes() if node["Alive"]):
-        if address is None:
-            raise ValueError(f"threads = {threads}, but this machine has fewer cores")
-        say(f"Waiting for a node with {threads} or more CPUs to join the cluster.")
-
-
 def _run_trials(
-    plan: Plan, inputs: Files, folder: Path, jobs: int | None, say: Callable[[str], None]
+    plan: Plan, inputs: Inputs, folder: Path, jobs: int | None, say: Callable[[str], None]
 ) -> dict[str, str]:
     """Returns the cause of each failure."""
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
@@ -98,13 +96,16 @@ def _run_trials(
     home = actor.options(scheduling_strategy=here).remote(folder)
     trial = tune.with_parameters(_trial, plan=plan, inputs=inputs, home=home)
     reporter = _Reporter(plan, say)  # in place of Tune's tables and tracebacks
+    on_gpus = {name: run.threads for name, run in plan.items() if run.device in ("auto", "cuda")}
+    gpus = dict.fromkeys(on_gpus, gpu_share(list(on_gpus.values()), jobs))
+    needs = {name: {"cpu": run.threads, "gpu": gpus.get(name, 0)} for name, run in plan.items()}
     with (
         tempfile.TemporaryDirectory() as unused,
         mock.patch.dict(os.environ, _TUNE_SETTINGS),
         mock.patch.object(logging.getLogger("ray"), "handlers", [logging.NullHandler()]),
     ):
         tune.Tuner(
-            tune.with_resources(trial, lambda choice: {"cpu": plan[choice["run"]].threads}),
+            tune.with_resources(trial, lambda choice: needs[choice["run"]]),
             param_space={"run": tune.grid_search(list(plan))},
             tune_config=tune.TuneConfig(max_concurrent_trials=jobs, reuse_actors=True),
             run_config=tune.RunConfig(
@@ -117,12 +118,11 @@ def _run_trials(
     return reporter.errors
 
 
-def _trial(choice: dict[str, str], plan: Plan, inputs: Files, home: Any) -> None:
+def _trial(choice: dict[str, str], plan: Plan, inputs: Inputs, home: Any) -> None:
     """On a worker: go on from the last save that came home."""
     name = choice["run"]
-    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as cwd:
+    with tempfile.TemporaryDirectory() as scratch:
         folder, changes = Path(scratch), Changes(Path(scratch))
-        unpack(inputs, Path(cwd))
         unpack(ray.get(home.fetch.remote(name)), folder)
         changes.take()
 
@@ -133,7 +133,7 @@ def _trial(choice: dict[str, str], plan: Plan, inputs: Files, home: Any) -> None
                 tune.report({"steps": row["steps"], "panel": row["panel"]})
 
         try:
-            with contextlib.chdir(cwd):
+            with only_reserved_gpus(plan[name].device), inputs.laid_out():
                 train(plan[name], folder, resume=True, progress=send_home)
             send_home()
         except ValueError as error:  # trying again would not help
@@ -159,19 +159,6 @@ class _Reporter(tune.Callback):  # type: ignore[misc]
     def on_trial_error(self, trial: Any, **_: Any) -> None:
         lines = (trial.get_error() or "its worker failed").strip().splitlines()
         self.errors[trial.config["run"]] = lines[-1]
-
-
-def _inputs_of(configs: Iterable[TrainConfig]) -> Files:
-    """The checkpoints that configs name by relative paths, for workers to lay out likewise."""
-    names = {name for config in configs for name in (config.init, *config.opponents, *config.panel)}
-    paths: list[Path] = []
-    for path in map(Path, names - {"", SELF, PAST}):
-        if not path.is_absolute() and path.exists():
-            if ".." in path.parts:
-                raise ValueError(f"{path}: a sweep sends only files from within the current folder")
-            kept = (path, path / runs.CONFIG, path / runs.BEST, path / runs.LATEST)
-            paths += filter(Path.is_file, kept)
-    return pack(paths, Path())
 
 
 def _is_over(run: Path, config: TrainConfig) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pokerzoo.cli.arguments import GameOptions, Settings, count_option
+from pokerzoo.cli.arguments import GameOptions, Imports, Settings, count_option
 from pokerzoo.cli.terminal import say
 
 
@@ -27,6 +27,7 @@ def sweep(
         ),
     ] = None,
     jobs: Annotated[int | None, count_option("The most runs at once; else all that fit.")] = None,
+    imports: Imports = None,
 ) -> None:
     """Train configs × seeds on Ray Tune, on this machine or a cluster."""
     from pokerzoo.envs.extras import require
@@ -39,7 +40,7 @@ def sweep(
     changes = [*(settings or []), *(f"options.{option}" for option in options or [])]
     plan = plan_sweep(configs, seeds, changes)
     try:
-        run_sweep(plan, out, resume, address, jobs, say)
+        run_sweep(plan, out, resume, address, jobs, say, imports or [])
     except KeyboardInterrupt:
         say("Stopped. The same command with --resume goes on from the last saves.")
         raise typer.Exit(130) from None

@@ -36,6 +36,42 @@ evaluations = 2
 save_seconds = 0
 """
 
+OWN_CODE = {
+    "mine.py": """
+import torch
+from parts.layers import linear
+from pokerzoo.training.networks import register_network
+
+@register_network("mine")
+class Mine(torch.nn.Module):
+    def __init__(self, spec):
+        super().__init__()
+        self.layer = linear(spec.observation_size, spec.num_actions + 1)
+
+    def forward(self, observations, masks):
+        outputs = self.layer(observations)
+        return outputs[:, 1:], outputs[:, 0]
+""",
+    "parts/layers.py": "from torch.nn import Linear as linear",
+    "elsewhere/learner.py": """
+import os
+from pokerzoo.training.selfplay import Algorithm, register_algorithm
+
+@register_algorithm("idle")
+class Idle(Algorithm):
+    def learn(self, rollout, steps):
+        return {"gpu": float(os.environ["CUDA_VISIBLE_DEVICES"] or -1)}
+""",
+    "bots.py": """
+def make(game_spec, seed, path):
+    assert open(path).read() == "weights"
+    return lambda observations, masks: masks.argmax(axis=1)
+""",
+    "bot.txt": "weights",
+    "own.toml": CONFIG.replace('"random"', '"bots:make:path=bot.txt"')
+    + 'architecture = "mine"\nalgorithm = "idle"',
+}
+
 
 @pytest.fixture
 def home(tmp_path):
@@ -44,19 +80,25 @@ def home(tmp_path):
     folder.mkdir()
     (folder / "small.toml").write_text(CONFIG)
     (folder / "wide.toml").write_text(CONFIG + "slot_width = 64")
+    for name, text in OWN_CODE.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
     return folder
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """A head with no CPUs, and a node that must do all the work but cannot see the tests' files."""
+    """A head with no CPUs, and a node that must do all the work but cannot see the tests' files.
+
+    Ray only counts that node's GPU, which need not exist.
+    """
     with loopback_only(), pytest.MonkeyPatch.context() as patch:
         nodes = Cluster()
         try:
             nodes.add_node(num_cpus=0, include_dashboard=False)
             patch.setenv("PYTHONPATH", str(Path(__file__).parent / "other_machine"))
             patch.setenv("UNREACHABLE_FOLDER", str(tmp_path_factory.getbasetemp()))
-            raylet = nodes.add_node(num_cpus=1).all_processes["raylet"][0].process
+            raylet = nodes.add_node(num_cpus=1, num_gpus=1).all_processes["raylet"][0].process
             patch.undo()
             yield nodes.address, psutil.Process(raylet.pid)
         finally:
@@ -83,6 +125,7 @@ def started(command, cwd):
     arguments = [BIN / "pokerzoo", *command.split()]
     # The sweep must keep itself on loopback, even while a cluster of ours has set these.
     env = {k: v for k, v in os.environ.items() if not k.startswith(("RAY_ENABLE", "RAY_USAGE"))}
+    env["CUDA_VISIBLE_DEVICES"] = ""  # so that a private Ray finds none
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with psutil.Popen(arguments, cwd=cwd, env=env, text=True, **pipes) as process:
         try:
@@ -162,6 +205,18 @@ def test_a_cluster_run_survives_a_killed_worker_and_an_interrupted_sweep(home, c
         ]
     assert [float(row["steps"]) for row in log] == [ROLLOUT * (n + 1) for n in range(rollouts)]
     assert (run / runs.BEST).read_bytes() == runs.checkpoints_of(run)[-1].read_bytes()
+
+
+@pytest.mark.parametrize("where", ["here", "on the cluster"])
+def test_workers_have_the_users_code_and_only_a_gpu_that_they_reserved(home, request, where):
+    command = "sweep own.toml --seeds 2 --jobs 1 --out out --import mine"
+    command += " --import elsewhere/learner.py"
+    if where != "here":
+        command += f" --address {request.getfixturevalue('cluster')[0]}"
+    with started(command, home) as process:
+        finish(process)
+    gpus = [float(row["gpu"]) for run in (0, 1) for row in log_of(home / f"out/own/seed_{run}")]
+    assert gpus == [-1 if where == "here" else 0] * 4
 
 
 def test_a_workers_refusal_comes_back_as_one_line_and_spares_the_other_runs(home, cluster):

@@ -9,23 +9,30 @@ from typing import Any
 from unittest import mock
 
 import ray
-from ray._private import ray_constants
-from ray._private.node import Node
+
+# Despite its name, the second works on Linux too. Without it Ray replaces 127.0.0.1 with the
+# address of the interface that leads to 8.8.8.8, and listens on every interface.
+_VARIABLES = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_PATCHES = {
+    "ray._private.ray_constants.ENABLE_RAY_CLUSTER": False,  # that variable, as read on import
+    # Even with the dashboard and usage statistics off, Ray starts the dashboard's process, which
+    # asks the clouds' metadata addresses where it is. No setting prevents that.
+    "ray._private.node.Node.start_api_server": lambda *_, **__: None,
+}
 
 
 @contextlib.contextmanager
 def loopback_only() -> Iterator[None]:
     """Ray nodes that are started within this listen on 127.0.0.1, and contact no other address."""
-    # Despite its name, the second works on Linux too. Without it Ray replaces 127.0.0.1 with the
-    # address of the interface that leads to 8.8.8.8, and listens on every interface.
-    variables = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    with (
-        mock.patch.dict(os.environ, variables),
-        mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # read on import
-        # Even with the dashboard and usage statistics off, Ray starts the dashboard's process,
-        # which asks the clouds' metadata addresses where it is. No setting prevents that.
-        mock.patch.object(Node, "start_api_server"),
-    ):
+    with mock.patch.dict(os.environ, _VARIABLES), contextlib.ExitStack() as patches:
+        for name, stand_in in _PATCHES.items():
+            try:
+                patches.enter_context(mock.patch(name, stand_in))
+            except (AttributeError, ImportError) as error:
+                raise ImportError(
+                    f"Ray was not started, since it could contact other addresses: Ray "
+                    f"{ray.__version__} has no {name}. Install ray==2.61.0, or upgrade pokerzoo"
+                ) from error
         yield
 
 

@@ -46,7 +46,14 @@ def pack(paths: Iterable[Path], folder: Path) -> Files:
 def unpack(files: Files, folder: Path) -> None:
     for name in sorted(files, key=lambda name: _TURN.get(name, 0)):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / name, files[name])
+        write = _extend if name.startswith(f"{runs.TENSORBOARD}/") else write_atomically
+        write(folder / name, files[name])
+
+
+def _extend(path: Path, whole: bytes) -> None:
+    """Add what is new to a log. A running TensorBoard never notices a file that was replaced."""
+    with path.open("ab") as file:
+        file.write(whole[file.tell() :])
 
 
 def _stamp(path: Path) -> tuple[int, int, int]:
