@@ -29,6 +29,11 @@ def test_results_name_the_options_that_differ_and_mark_too_few_samples():
     assert "warning" not in pokerzoo("evaluate", *match, "--option", "stack=[1,500]").err
 
 
+def test_a_named_endgame_keeps_its_options_and_its_name():
+    ran = pokerzoo("league", "cow_endgame_tiny", "greedy", "random", "--deals", 5)
+    assert ran.out.startswith("Cow Poke (cow_endgame_tiny): 5 deals")
+
+
 def test_evaluate_writes_every_kind_of_output(tmp_path):
     files = {flag: tmp_path / f"é {flag}" for flag in ("--csv", "--report", "--record")}
     flags = [word for pair in files.items() for word in pair]

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import os
 
 import numpy as np
 import pytest
@@ -180,3 +181,11 @@ def test_a_line_over_the_limit_is_refused_by_that_limit(recorded, monkeypatch):
     monkeypatch.setattr(record_lines, "MAX_LINE", longest - 1)
     with pytest.raises(ValueError, match=f"limit of {longest - 1:,} characters"):
         list(read_records(recorded))
+
+
+def test_records_can_be_read_from_a_pipe(recorded):
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as pipe:
+        pipe.write(recorded.read_bytes())
+    with os.fdopen(reading):
+        assert list(read_records(f"/dev/fd/{reading}")) == list(read_records(recorded))

@@ -3,13 +3,13 @@
 import json
 from typing import Any
 
-from pokerzoo.envs import GameSpec
+from pokerzoo.envs import GameSpec, game_spec
+from pokerzoo.envs.registry import endgame_names
 
 
 def changed_options(spec: GameSpec) -> list[str]:
     """Those that differ from the defaults, as `--option` takes them.
 
-    >>> from pokerzoo.envs import game_spec
     >>> changed_options(game_spec("cow_poke", limit="pot", stack=(1, 500), ante=1))
     ['limit=pot', 'stack=[1,500]']
     """
@@ -19,7 +19,10 @@ def changed_options(spec: GameSpec) -> list[str]:
 
 
 def title_of(spec: GameSpec) -> str:
-    """The game's title with those options. A start is too long to spell out."""
+    """The game's title with those options, or an endgame's name. A start is too long to show."""
+    for name in endgame_names(spec.game) if spec.start else []:
+        if game_spec(name).option_values() == spec.option_values():
+            return f"{spec.game.title} ({name})"
     options = ["from a start" if o.startswith("start=") else o for o in changed_options(spec)]
     return f"{spec.game.title} ({', '.join(options)})" if options else spec.game.title
 

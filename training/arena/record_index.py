@@ -30,6 +30,8 @@ class RecordIndex:
         agents: dict[tuple[str, str], int] = {}
         lineups, lengths, rewards, moves = (array.array(kind) for kind in "iqdq")
         with open_text(path) as file:
+            if not file.seekable():
+                raise ValueError(f"{path}: a pipe cannot be indexed, so save it as a file")
             for line in lines_of(file, path):
                 record = parse(line, path)
                 self._offsets.append(file.tell())

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import io
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,14 +14,14 @@ PARTIAL = ".partial"
 
 def open_text(path: PathLike) -> TextIO:
     """UTF-8 or UTF-16, with or without a byte order mark, with any line ending."""
-    with Path(path).open("rb") as file:
-        start = file.read(2)
+    file = Path(path).open("rb")  # noqa: SIM115 (closed with the text)
+    start = file.peek(2)[:2]  # a pipe cannot be opened twice
     encoding = "utf-8-sig"
     if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         encoding = "utf-16"
     elif b"\0" in start:
         encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return Path(path).open(encoding=encoding)
+    return io.TextIOWrapper(file, encoding)
 
 
 def check_size(path: PathLike, limit: int, what: str) -> None:
