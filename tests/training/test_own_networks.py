@@ -48,7 +48,7 @@ def test_registering_refuses_a_taken_name_a_missing_name_and_other_classes():
         register_network("slots")(Plain)
     with pytest.raises(ValueError, match="takes a name"):
         register_network(Plain)
-    with pytest.raises(ValueError, match=r"subclass of torch\.nn\.Module"):
+    with pytest.raises(ValueError, match="subclass of Module"):
         register_network("odd")(dict)
 
 

@@ -1,43 +1,26 @@
-"""Networks by name. A name is only ever looked up: it never leads to an import."""
+"""Making a network from its name and keywords."""
 
 import inspect
-import re
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from torch import nn
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.checks import one_of, shown, unknown_name
+from pokerzoo.envs.checks import shown, unknown_name
+from pokerzoo.training.networks.named_classes import Kind, NamedClasses
 from pokerzoo.training.networks.protocol import Needs, Network, spec_reading
 
-_Kind = TypeVar("_Kind", bound=type[nn.Module])
-_KINDS: dict[str, type[nn.Module]] = {}
+_KINDS = NamedClasses("network", "architecture", nn.Module)
 
 
-def register_network(name: str) -> Callable[[_Kind], _Kind]:
+def register_network(name: str) -> Callable[[Kind], Kind]:
     """Let configs and checkpoints name this class, which is made as `cls(spec, **keywords)`."""
-    if not (isinstance(name, str) and re.fullmatch(r"[\w.-]+", name)):
-        raise ValueError(f'register_network takes a name, such as "mine", not {shown(name)}')
-    name = name.lower().replace("-", "_")
-
-    def register(kind: _Kind) -> _Kind:
-        if not (isinstance(kind, type) and issubclass(kind, nn.Module)):
-            raise ValueError(f"the network {name!r} must be a subclass of torch.nn.Module")
-        taken = _KINDS.get(name, kind)
-        if taken.__qualname__ != kind.__qualname__:  # a notebook may define its class again
-            raise ValueError(f"the name {name!r} is taken by {taken.__module__}.{taken.__name__}")
-        _KINDS[name] = kind
-        return kind
-
-    return register
+    return _KINDS.registering(name)
 
 
 def known_architecture(name: Any) -> str:
-    try:
-        return one_of("architecture", name, _KINDS)
-    except ValueError as error:
-        raise ValueError(f"{error}, or --import the module that registers it") from None
+    return _KINDS.known(name)
 
 
 def architecture_of(network: nn.Module) -> str:
