@@ -1,7 +1,7 @@
 """PettingZoo's turn-based API."""
 
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,19 @@ class SetByReset:
         if env is None:
             return self
         raise AttributeError(f"{self._name} cannot be accessed before reset: call reset() first")
+
+
+class _Turns:
+    """Iterates as PettingZoo's `AECIterable` does, at a third of the cost."""
+
+    def __init__(self, env: "CardGameEnv", max_iter: int):
+        self.env, self.max_iter = env, max_iter
+
+    def __iter__(self) -> Iterator[str]:
+        env, left = self.env, self.max_iter
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection
 
 
 class CardGameEnv(Guarded, AECEnv):  # type: ignore[misc]
@@ -97,12 +110,12 @@ class CardGameEnv(Guarded, AECEnv):  # type: ignore[misc]
             self._reset(seed, options.get("deck"), options.get("dealer"))
 
     def step(self, action: Any) -> None:
-        with self._lock, (position := self.position)._lock:
-            self._step(position, action)
+        with self._lock:
+            self._step(self.position, action)
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:
         _ = self.position
-        return super().agent_iter(max_iter)  # type: ignore[no-any-return]
+        return _Turns(self, max_iter)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         with self._lock:
@@ -145,9 +158,15 @@ class CardGameEnv(Guarded, AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         """There is nothing to release."""
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if self._position is not None:
+            self._position._lock = self._lock
+
     def _reset(self, seed: int | None, deck: Any, dealer: Any) -> None:
         if seed is not None or self._position is None:
-            self._position = Position(self.game_spec, seed, deck, dealer)
+            position = Position(self.game_spec, seed, deck, dealer)
+            position._lock, self._position = self._lock, position  # one lock, so a step takes one
         else:
             self._position.restart(deck, dealer)
         self.agents = self.possible_agents.copy()

@@ -101,17 +101,19 @@ class Position(Guarded):
 
     def play_legal(self, action: int, next_decks: Array = ANY_DECKS) -> tuple[float, ...]:
         """`step` for an adapter that holds the lock and has checked the action. Not public."""
-        outcome = self._outcome
-        self._loops.play(self._tables, False, _ROW, _ONLY[action], *outcome)
+        actor, player, rewards, hand_done, done = self._outcome  # quicker than a star
+        self._play(
+            self._tables, False, _ROW, _ONLY[action], actor, player, rewards, hand_done, done
+        )
         self._log(self.player, action)
         if self._legal:  # the hand goes on
             return self._no_rewards
-        self.done = bool(outcome.done[0])
+        self.done = done.item()
         if not self.done:
             events = Events(bytes(self._events))
             self._finished = self._finished.followed_by(copy_of(self._tables), events)
             self._deal(next_decks, ANY_DEALERS)
-        return tuple(outcome.rewards.tolist()[0])
+        return tuple(rewards.tolist()[0])
 
     def observe(self, seat: int) -> dict[str, Array]:
         """As the AEC environment gives it."""
@@ -268,9 +270,10 @@ class Position(Guarded):
         self._bytes = self._tables.view(np.uint8).data
         spec = self.game_spec
         self._loops, self._no_rewards = spec.game.loops, (0.0,) * spec.num_players
+        self._play = self._loops.play
         self._as_codes = spec.encoding == CODES
         self._observe = self._loops.viewing(spec.features and self._as_codes).observe
-        self._outcome = Outcome.empty(1, spec.num_players)
+        self._outcome = tuple(Outcome.empty(1, spec.num_players))
         width = spec.observation_size if self._as_codes else spec.layout.raw_size
         self._codes = np.empty((1, width), np.float32)
         self._masks = np.empty((1, spec.num_actions), np.int8)

@@ -14,7 +14,7 @@ from pokerzoo.envs.checks import whole_number
 MAX_THREADS = 256
 _ROWS_WORTH_A_THREAD = 128
 _BRIEF_ROWS_WORTH_A_THREAD = 4096  # waking one takes as long as a thousand raw steps
-_BYTES_WORTH_RECYCLING = 2**17
+_NUMBERS_WORTH_RECYCLING = 2**15
 
 
 class Threads:
@@ -29,10 +29,10 @@ class Threads:
         """`brief` work, such as a step without features, is only split in very big batches."""
         rows = len(arrays[0])
         worth = _BRIEF_ROWS_WORTH_A_THREAD if brief else _ROWS_WORTH_A_THREAD
-        parts = min(self.count, rows // worth)
-        if parts <= 1:
+        if self.count == 1 or rows < 2 * worth:
             function(*arrays)
             return
+        parts = min(self.count, rows // worth)
         if self._pool is None or self._owner != os.getpid():
             self._pool, self._owner = ThreadPoolExecutor(self.count - 1), os.getpid()
         slices = [slice(rows * part // parts, rows * (part + 1) // parts) for part in range(parts)]
@@ -64,8 +64,8 @@ class Recycler:
         return sys.getrefcount(self._arrays[index])
 
     def empty(self, shape: tuple[int, int], dtype: type[np.generic] = np.float32) -> Array:
-        size = shape[0] * shape[1] * np.dtype(dtype).itemsize
-        if size >= _BYTES_WORTH_RECYCLING:
+        if shape[0] * shape[1] >= _NUMBERS_WORTH_RECYCLING:
+            size = shape[0] * shape[1] * np.dtype(dtype).itemsize
             for index in range(len(self._arrays)):
                 if self._references(index) == self._unheld:
                     if self._arrays[index].size < size:

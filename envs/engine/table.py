@@ -12,7 +12,7 @@ MAX_PLAYERS = 6
 MAX_HANDS = 1_000_000
 NOBODY = -1
 EVERYONE = -2  # the observer who sees all the cards
-ALL_PLACES = 2**NUM_CARDS - 1
+ALL_PLACES: int = 2**NUM_CARDS - 1
 
 # Every game's table starts with these fields, so the kernels below serve all games.
 COMMON_FIELDS = [
