@@ -19,6 +19,8 @@ from pokerzoo.envs import Position, game_spec
 from pokerzoo.envs.openspiel import load_game
 from pokerzoo.envs.poker import card_name, parse_cards
 from pokerzoo.envs.registry import endgame_names, find_game, game_names
+from pokerzoo.training.agents import load_agent
+from pokerzoo.training.solving import Endgame
 
 # Cow Poke's last betting round, with one of three cards in each hole and the best of them winning.
 # With a pot of 2 and one bet of 1, that is Kuhn poker.
@@ -60,6 +62,30 @@ def test_a_start_that_is_kuhn_poker_is_solved_as_kuhn_poker_is(kuhn):
         figures.append([len(solved.state_lookup), uniform, abs(values[0]), left])
     assert figures[0] == pytest.approx(figures[1], abs=1e-3)
     assert figures[0] == pytest.approx([12, 11 / 24, 1 / 18, 0], abs=2e-3)
+
+
+def as_policy(agent, game):
+    def probabilities(state):
+        position, seat = state.node.position, state.current_player()
+        turn = {**position.observe(seat), "history": position.history_tokens(seat)}
+        return dict(
+            zip(legal := state.legal_actions(), agent.action_probs(turn)[legal], strict=True)
+        )
+
+    return policy.tabular_policy_from_callable(game, probabilities)
+
+
+@pytest.mark.parametrize(
+    "spec", [game_spec("cow_poke", **KUHN | {"max_bets": 3, "bet": 2}), two_cards_to_come_each()]
+)
+def test_our_solver_agrees_with_openspiels(spec):
+    game, endgame = load_game(spec.name, **spec.option_values()), Endgame(spec)
+    solved = endgame.equilibrium(tolerance=1e-3)
+    for agent in (load_agent("random", spec), load_agent("greedy", spec), solved.agent):
+        theirs = exploitability.exploitability(game, tabular := as_policy(agent, game))
+        assert endgame.best_response(agent).exploitability == pytest.approx(theirs, abs=1e-5)
+    values = expected_game_score.policy_value(game.new_initial_state(), [tabular] * 2)
+    assert solved.value == pytest.approx(values[0], abs=2e-3)
 
 
 def test_chance_deals_only_the_unnamed_cards_and_the_tree_is_the_engines():
