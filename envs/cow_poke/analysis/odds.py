@@ -1,4 +1,4 @@
-"""The chance that a hand wins, once everyone has finished capturing.
+"""The hands that the players may hold, once everyone has finished capturing.
 
 A player is taken to finish in one of two ways: *forced*, with the better of two chance pairs, or
 *free*, with the best pair in the piles, as befits whoever sows last and alone.
@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from pokerzoo.envs.arrays import Array, Record, record_dtype
-from pokerzoo.envs.compile.bits import count_bits, has_bit
+from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
 from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
 from pokerzoo.envs.cow_poke.analysis.reading import likelihood
@@ -22,7 +22,7 @@ from pokerzoo.envs.engine.chance import derive, shuffle_front
 from pokerzoo.envs.engine.table import MAX_PLAYERS
 from pokerzoo.envs.poker.cards import ACE, NUM_CARDS, lowest_card
 from pokerzoo.envs.poker.outlook import make_grade
-from pokerzoo.envs.poker.ranking import FIVE_OF_A_KIND, value_of
+from pokerzoo.envs.poker.ranking import FIVE_OF_A_KIND
 from pokerzoo.envs.poker.tally import Tally, grade_of, tally_of, with_pair
 
 FULL_HAND = HOLE_CARDS + UP_CARDS
@@ -30,11 +30,8 @@ FORCED, FREE = range(2)
 FIRST, LAST = range(2)  # I finish while a rival still sows, or after all of them
 
 _UNSEEN = NUM_CARDS - HOLE_CARDS - PILE_CARDS
-_SECOND_RANKS = ACE + 2  # grades that share a category and a first rank make one *level*
-_GRADES = make_grade(FIVE_OF_A_KIND, -1, -1)
-_LEVELS = _GRADES // _SECOND_RANKS
-_OWN_SAMPLES = 8
-_DOUBT = 0.1
+SECOND_RANKS = ACE + 2  # grades that share a category and a first rank make one *level*
+LEVELS = make_grade(FIVE_OF_A_KIND, -1, -1) // SECOND_RANKS
 _OFFERED = 64  # room for the pile cards, round and round
 
 
@@ -59,8 +56,8 @@ ODDS = record_dtype(
         ("best_rival", np.int64),  # the highest grade that one of those made
         ("freedom", np.float64),  # how surely the clock lets a lone sower find the best pair
         ("last_share", np.float64),  # my chance of sowing last, with one capture to make
-        ("below", np.float32, (MAX_PLAYERS, 2, _LEVELS + 1)),  # by seat, way and level
-        ("winning", np.float32, (2, _LEVELS + 1)),  # FIRST and LAST: the same, of all rivals
+        ("below", np.float32, (MAX_PLAYERS, 2, LEVELS + 1)),  # by seat, way and level
+        ("winning", np.float32, (2, LEVELS + 1)),  # FIRST and LAST: the same, of all rivals
     ]
 )
 
@@ -77,13 +74,13 @@ def work_out_odds(table: Record, odds: Record, hole: int, in_piles: int) -> None
         rival_needs += _need(table, seat)
     odds.last_share = 1 / (1 + rival_needs)
 
-    for level in range(_LEVELS + 1):
+    for level in range(LEVELS + 1):
         odds.winning[FIRST, level] = odds.winning[LAST, level] = 1
     for seat in range(1, table.num_players):
         if has_bit(table.live, seat):
             spread_hands(table, odds, seat)
             free = np.float32(odds.freedom * _need(table, seat) / max(rival_needs, 1))
-            for level in range(_LEVELS + 1):
+            for level in range(LEVELS + 1):
                 forced = odds.below[seat, FORCED, level]
                 odds.winning[FIRST, level] *= forced + free * (
                     odds.below[seat, FREE, level] - forced
@@ -124,7 +121,7 @@ def holding(odds: Record, number: int) -> tuple[int, int]:
 
 
 @inlined
-def _with_offer(odds: Record, hand: Tally, place: int) -> Tally:
+def with_offer(odds: Record, hand: Tally, place: int) -> Tally:
     return with_pair(hand, (int(odds.offered[place]), int(odds.offered[place + 1])))
 
 
@@ -132,7 +129,7 @@ def _with_offer(odds: Record, hand: Tally, place: int) -> Tally:
 def spread_hands(table: Record, odds: Record, seat: int) -> None:
     """The share of the seat's finished hands under each level, going by its face-up cards."""
     below = odds.below[seat]
-    for level in range(_LEVELS + 1):
+    for level in range(LEVELS + 1):
         below[FORCED, level] = below[FREE, level] = 0
     shown, total = tally_of(up_cards_of(table, seat)), 0.0
     holdings = MY_HOLDINGS if seat == ME else RIVAL_HOLDINGS
@@ -144,12 +141,12 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
         else:
             forced, free = _finishes(odds, hand, number)
             odds.best_rival = max(odds.best_rival, free if seat != ME else 0)
-        below[FORCED, forced // _SECOND_RANKS + 1] += weight
-        below[FREE, free // _SECOND_RANKS + 1] += weight
+        below[FORCED, forced // SECOND_RANKS + 1] += weight
+        below[FREE, free // SECOND_RANKS + 1] += weight
         total += weight
     forced_below = free_below = np.float32(0)
     each = np.float32(1 / total)
-    for level in range(_LEVELS + 1):
+    for level in range(LEVELS + 1):
         forced_below += below[FORCED, level]
         free_below += below[FREE, level]
         below[FORCED, level], below[FREE, level] = forced_below * each, free_below * each
@@ -159,85 +156,8 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
 def _finishes(odds: Record, hand: Tally, place: int) -> tuple[int, int]:
     """Its grade when forced and when free. The four offers are eight different cards."""
     if hand.size == HOLE_CARDS:
-        one, other = _with_offer(odds, hand, place + 4), _with_offer(odds, hand, place + 6)
+        one, other = with_offer(odds, hand, place + 4), with_offer(odds, hand, place + 6)
         hand = one if promise_of(one) > promise_of(other) else other
-    forced = grade_of(_with_offer(odds, hand, place))
-    forced = max(forced, grade_of(_with_offer(odds, hand, place + 2)))
+    forced = grade_of(with_offer(odds, hand, place))
+    forced = max(forced, grade_of(with_offer(odds, hand, place + 2)))
     return forced, max(forced, best_finish(hand.cards, odds.in_piles))
-
-
-@inlined
-def share_below(below: Array, grade: int) -> float:
-    level, part = grade // _SECOND_RANKS, (grade % _SECOND_RANKS + 0.5) * (1 / _SECOND_RANKS)
-    return float(below[level] + part * (below[level + 1] - below[level]))
-
-
-@inlined
-def _chance(odds: Record, order: int, grade: int) -> float:
-    """Rivals may hold more than is reckoned, so a better hand always counts for something."""
-    return (1 - _DOUBT) * share_below(odds.winning[order], grade) + _DOUBT * grade / _GRADES
-
-
-@kernel
-def chance_if_free(odds: Record, hand: Tally) -> float:
-    """Of my four cards, should I sow last."""
-    return _chance(odds, LAST, best_finish(hand.cards, odds.in_piles))
-
-
-@kernel
-def chance_if_forced(odds: Record, hand: Tally) -> float:
-    """Of my four cards, should I finish first."""
-    total = 0.0
-    for sample in range(_OWN_SAMPLES):
-        best = 0
-        for place in range(3 * sample, 3 * sample + 4, 2):
-            finished = _with_offer(odds, hand, place)
-            if count_bits(finished.cards) == FULL_HAND:  # else the hand has taken one of the two
-                best = max(best, grade_of(finished))
-        total += _chance(odds, FIRST, max(best, grade_of(hand)))
-    return total / _OWN_SAMPLES
-
-
-@kernel
-def chance_with(odds: Record, hand: Tally) -> float:
-    """Of my four or six cards."""
-    if hand.size == FULL_HAND:
-        return _chance(odds, FIRST, grade_of(hand))
-    free = odds.last_share * odds.freedom
-    return float(free * chance_if_free(odds, hand) + (1 - free) * chance_if_forced(odds, hand))
-
-
-@kernel
-def chance_now(odds: Record) -> float:
-    mine = tally_of(odds.mine)
-    if mine.size > HOLE_CARDS:
-        return chance_with(odds, mine)
-    total = 0.0
-    for place in range(0, 3 * _OWN_SAMPLES, 3):
-        one, other = _with_offer(odds, mine, place), _with_offer(odds, mine, place + 2)
-        total += max(chance_with(odds, one), chance_with(odds, other))
-    return total / _OWN_SAMPLES
-
-
-@kernel
-def apparent_chance(odds: Record, way: int, order: int) -> float:
-    """Of all the hands that `spread_hands` gave me."""
-    mine, winning, chance = odds.below[ME, way], odds.winning[order], 0.0
-    for level in range(_LEVELS):
-        chance += (mine[level + 1] - mine[level]) * (winning[level] + winning[level + 1]) / 2
-    return chance
-
-
-@kernel
-def is_unbeatable(table: Record, odds: Record) -> bool:
-    """True of every such hand; and of a few more, since rivals who still sow are only sampled."""
-    if odds.best_rival > grade_of(tally_of(odds.mine)):
-        return False
-    value = value_of(odds.mine)
-    for seat in range(1, table.num_players):
-        if has_bit(table.live & ~sowers_at(table), seat):
-            shown = tally_of(up_cards_of(table, seat))
-            for number in range(RIVAL_HOLDINGS):
-                if value_of(with_pair(shown, holding(odds, number)).cards) > value:
-                    return False
-    return True

@@ -6,7 +6,8 @@ from pokerzoo.envs.arrays import Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
 from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
-from pokerzoo.envs.cow_poke.analysis.odds import FULL_HAND, chance_now, chance_with, holding
+from pokerzoo.envs.cow_poke.analysis.chances import chance_now, chance_with
+from pokerzoo.envs.cow_poke.analysis.odds import FULL_HAND, holding
 from pokerzoo.envs.cow_poke.analysis.reach import MAX_DEPTH, find_pairs, put_back, try_sowing
 from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import captures_left
 from pokerzoo.envs.cow_poke.observation.raw import ME

@@ -76,7 +76,7 @@ class CowPokeSearchNetwork(SlotNetwork):
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Of what `prepare` gave."""
         inputs = {name: observations[:, columns] for name, columns in _AT.items()}
-        piles = observations[:, _OF_PILES].unflatten(1, (-1, NUM_PILES))
+        piles = torch.unflatten(observations[:, _OF_PILES], 1, (-1, NUM_PILES))
         piles = piles.permute(2, 0, 1).contiguous()
         table = relu(self.table_in(observations[:, _OF_TABLE]))
         slots = self._read(self.slot_in(piles), table)

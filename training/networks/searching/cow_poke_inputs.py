@@ -6,18 +6,20 @@ from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit
 from pokerzoo.envs.compile.jit import entry, kernel
 from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
-from pokerzoo.envs.cow_poke.analysis.odds import (
-    FIRST,
-    FORCED,
-    FREE,
-    FULL_HAND,
-    LAST,
+from pokerzoo.envs.cow_poke.analysis.chances import (
     apparent_chance,
     chance_if_forced,
     chance_if_free,
     chance_now,
     is_unbeatable,
     share_below,
+)
+from pokerzoo.envs.cow_poke.analysis.odds import (
+    FIRST,
+    FORCED,
+    FREE,
+    FULL_HAND,
+    LAST,
     spread_hands,
     work_out_odds,
 )

@@ -7,7 +7,7 @@ from torch.nn.functional import one_hot, pad
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.compile.memory import scratch_space
-from pokerzoo.envs.israeli_poker.analysis.last_row import LAST_ROW
+from pokerzoo.envs.israeli_poker.analysis.placing import LAST_ROW
 from pokerzoo.envs.israeli_poker.observation.features import MINE, THEIRS, WITH_CARD
 from pokerzoo.envs.israeli_poker.rules.state import NUM_COLUMNS
 from pokerzoo.envs.israeli_poker_v0 import GAME

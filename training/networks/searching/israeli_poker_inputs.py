@@ -6,7 +6,8 @@ from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import count_bits, has_bit
 from pokerzoo.envs.compile.jit import entry, kernel
 from pokerzoo.envs.engine.layout import SMALL, known_card, number_from
-from pokerzoo.envs.israeli_poker.analysis.last_row import read_last_row, worth_of
+from pokerzoo.envs.israeli_poker.analysis.last_row import read_last_row
+from pokerzoo.envs.israeli_poker.analysis.placing import worth_of
 from pokerzoo.envs.israeli_poker.observation.features import MINE, THEIRS, WITH_CARD
 from pokerzoo.envs.israeli_poker.observation.raw import ME, OPPONENT, known_column, wild_ranks_in
 from pokerzoo.envs.israeli_poker.rules.hand import score

@@ -1,0 +1,102 @@
+"""My chance of winning, once the odds have been worked out."""
+
+from pokerzoo.envs.arrays import Array, Record
+from pokerzoo.envs.compile.bits import count_bits, has_bit
+from pokerzoo.envs.compile.jit import inlined, kernel
+from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
+from pokerzoo.envs.cow_poke.analysis.odds import (
+    FIRST,
+    FULL_HAND,
+    LAST,
+    LEVELS,
+    RIVAL_HOLDINGS,
+    SECOND_RANKS,
+    holding,
+    with_offer,
+)
+from pokerzoo.envs.cow_poke.observation.raw import ME
+from pokerzoo.envs.cow_poke.rules.hand import sowers_at, up_cards_of
+from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS
+from pokerzoo.envs.poker.ranking import value_of
+from pokerzoo.envs.poker.tally import Tally, grade_of, tally_of, with_pair
+
+_GRADES = LEVELS * SECOND_RANKS
+_OWN_SAMPLES = 8
+_DOUBT = 0.1
+
+
+@inlined
+def share_below(below: Array, grade: int) -> float:
+    level, part = grade // SECOND_RANKS, (grade % SECOND_RANKS + 0.5) * (1 / SECOND_RANKS)
+    return float(below[level] + part * (below[level + 1] - below[level]))
+
+
+@inlined
+def _chance(odds: Record, order: int, grade: int) -> float:
+    """Rivals may hold more than is reckoned, so a better hand always counts for something."""
+    return (1 - _DOUBT) * share_below(odds.winning[order], grade) + _DOUBT * grade / _GRADES
+
+
+@kernel
+def chance_if_free(odds: Record, hand: Tally) -> float:
+    """Of my four cards, should I sow last."""
+    return _chance(odds, LAST, best_finish(hand.cards, odds.in_piles))
+
+
+@kernel
+def chance_if_forced(odds: Record, hand: Tally) -> float:
+    """Of my four cards, should I finish first."""
+    total = 0.0
+    for sample in range(_OWN_SAMPLES):
+        best = 0
+        for place in range(3 * sample, 3 * sample + 4, 2):
+            finished = with_offer(odds, hand, place)
+            if count_bits(finished.cards) == FULL_HAND:  # else the hand has taken one of the two
+                best = max(best, grade_of(finished))
+        total += _chance(odds, FIRST, max(best, grade_of(hand)))
+    return total / _OWN_SAMPLES
+
+
+@kernel
+def chance_with(odds: Record, hand: Tally) -> float:
+    """Of my four or six cards."""
+    if hand.size == FULL_HAND:
+        return _chance(odds, FIRST, grade_of(hand))
+    free = odds.last_share * odds.freedom
+    return float(free * chance_if_free(odds, hand) + (1 - free) * chance_if_forced(odds, hand))
+
+
+@kernel
+def chance_now(odds: Record) -> float:
+    mine = tally_of(odds.mine)
+    if mine.size > HOLE_CARDS:
+        return chance_with(odds, mine)
+    total = 0.0
+    for place in range(0, 3 * _OWN_SAMPLES, 3):
+        one, other = with_offer(odds, mine, place), with_offer(odds, mine, place + 2)
+        total += max(chance_with(odds, one), chance_with(odds, other))
+    return total / _OWN_SAMPLES
+
+
+@kernel
+def apparent_chance(odds: Record, way: int, order: int) -> float:
+    """Of all the hands that `spread_hands` gave me."""
+    mine, winning, chance = odds.below[ME, way], odds.winning[order], 0.0
+    for level in range(LEVELS):
+        chance += (mine[level + 1] - mine[level]) * (winning[level] + winning[level + 1]) / 2
+    return chance
+
+
+@kernel
+def is_unbeatable(table: Record, odds: Record) -> bool:
+    """True of every such hand; and of a few more, since rivals who still sow are only sampled."""
+    if odds.best_rival > grade_of(tally_of(odds.mine)):
+        return False
+    value = value_of(odds.mine)
+    for seat in range(1, table.num_players):
+        if has_bit(table.live & ~sowers_at(table), seat):
+            shown = tally_of(up_cards_of(table, seat))
+            for number in range(RIVAL_HOLDINGS):
+                if value_of(with_pair(shown, holding(odds, number)).cards) > value:
+                    return False
+    return True
