@@ -16,7 +16,7 @@ COW_POKE = game_spec("cow_poke")
 
 
 @pytest.mark.parametrize("game", [cow_poke_v0, israeli_poker_v0])
-@pytest.mark.parametrize("name", ["random", "greedy", "search:samples=20", "pretrained"])
+@pytest.mark.parametrize("name", ["random", "greedy", "search:samples=20", "pretrained-v0"])
 def test_agents_play_the_same_with_and_without_features(game, name):
     (env, step), (raw_env, raw_step) = mid_game(game), mid_game(game, features=False)
     probabilities = load_agent(name, env).action_probs(step)
@@ -51,7 +51,7 @@ def test_agents_sample_unless_told_otherwise():
 )
 def test_observations_that_would_mislead_a_kernel_are_refused(game, spoil):
     env, step = mid_game(game)
-    with pytest.raises(ValueError, match="not scaled or normalised"):
+    with pytest.raises(ValueError, match=r"not scaled or normalised|holds NaN"):
         load_agent("search", env).act(step._replace(observation=spoil(step.observation)))
 
 

@@ -3,7 +3,7 @@
 import importlib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from pokerzoo import models
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import shown, unknown_name, whole_number
 from pokerzoo.envs.extras import require
+from pokerzoo.training.agents import tabular
 from pokerzoo.training.agents.base import Agent
 from pokerzoo.training.agents.bots import bots_for
 from pokerzoo.training.agents.mixture import Mixture
@@ -20,10 +21,12 @@ from pokerzoo.training.agents.names import (
     unbracketed,
     with_settings,
 )
+from pokerzoo.training.agents.planning import Planner
 from pokerzoo.training.agents.users import SB3_ONE_LINER, UserAgent
 from pokerzoo.training.storage.settings import parse_settings, parse_value
 
-PRETRAINED = "pretrained"
+PRETRAINED, PLAN = "pretrained", "plan"
+_PLAN_SETTINGS = ("agent", "model", "samples", "caution")
 _SETTINGS = r"(:(?P<settings>.*=.*))?"
 _BUILTIN = re.compile(r"(?P<name>[a-zA-Z]+)(-[vV](?P<version>[0-9]{1,6}))?" + _SETTINGS)
 _FACTORY = re.compile(r"(?P<module>\w+(\.\w+)*):(?P<attribute>\w+)" + _SETTINGS)
@@ -51,7 +54,7 @@ def load_agent(agent: Any, env: Any, seed: int | None = 0) -> Agent:
     loaded = _builtin(agent, spec, seed) if isinstance(agent, str) else None
     loaded = loaded or _from_disk(str(agent), spec, seed) or _from_factory(str(agent), spec, seed)
     if loaded is None:
-        if re.search(r"[/\\]|\.safetensors$", str(agent)):
+        if re.search(r"[/\\]|\.(safetensors|npz)$", str(agent)):
             raise ValueError(f"{agent}: no such checkpoint or run folder")
         raise ValueError(
             unknown_name(f"agent for {spec.name}", agent, builtin_names(spec))
@@ -69,7 +72,13 @@ def spec_of(env: Any) -> GameSpec:
 
 
 def builtin_names(spec: GameSpec) -> list[str]:
-    return [*bots_for(spec.game), *([PRETRAINED] if models.shipped_for(spec.game.id) else [])]
+    return [*bots_for(spec.game), *([PRETRAINED] if shipped_names(spec) else []), PLAN]
+
+
+def shipped_names(spec: GameSpec) -> list[str]:
+    """Every version of `pretrained`, oldest first."""
+    versions = {int(file.stem.rpartition("-v")[2]) for file in models.shipped_for(spec.game.id)}
+    return [f"{PRETRAINED}-v{version}" for version in sorted(versions)]
 
 
 def _builtin(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
@@ -81,23 +90,38 @@ def _builtin(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
     if not match or match["name"].lower() not in builtin_names(spec):
         return None
     name, version = match["name"].lower(), int(match["version"]) if match["version"] else None
-    settings = parse_settings(split_settings(match["settings"]))
+    settings = parse_settings(split_settings(match["settings"]), texts=("agent", "model"))
     given = {key.lower(): value for key, value in settings.items()}
+    if name == PLAN:
+        _check_version(name, version, 0)
+        return _planner(given, spec, seed)
     if name == PRETRAINED:
-        _checked_settings(name, given, {})
+        _check_keys(name, given, ())
         require("train", "the agent pretrained")
         from pokerzoo.training.agents.pretrained import load_pretrained
 
         return load_pretrained(spec, seed, version)
 
     versions = bots_for(spec.game)[name]
+    _check_version(name, version, len(versions) - 1)
     version = len(versions) - 1 if version is None else version
-    if version >= len(versions):
-        raise ValueError(f"{name}-v{version} is newer than this pokerzoo: upgrade it")
     settings = _checked_settings(name, given, versions[version].settings)
     agent = versions[version](spec, seed, **settings)
     agent.id = with_settings(f"{name}-v{version}", settings)
     return agent
+
+
+def _check_version(name: str, version: int | None, newest: int) -> None:
+    if version is not None and version > newest:
+        raise ValueError(f"{name}-v{version} is newer than this pokerzoo: upgrade it")
+
+
+def _planner(given: dict[str, Any], spec: GameSpec, seed: int | None) -> Planner:
+    _check_keys(PLAN, given, _PLAN_SETTINGS)
+    settings = {"agent": PRETRAINED if shipped_names(spec) else "random", **given}
+    for key in settings.keys() & {"agent", "model"}:
+        settings[key] = load_agent(unbracketed(str(settings[key])), spec)
+    return Planner(**settings, seed=seed)
 
 
 def _mixture(
@@ -106,11 +130,15 @@ def _mixture(
     return Mixture([load_agent(member, spec) for member in members], list(weights), spec, seed)
 
 
+def _check_keys(name: str, given: dict[str, Any], known: Collection[str]) -> None:
+    for key in given.keys() - known:
+        raise ValueError(unknown_name(f"setting of {name}", key, known))
+
+
 def _checked_settings(
     name: str, given: dict[str, Any], known: dict[str, tuple[int, int, int]]
 ) -> dict[str, int]:
-    for key in given.keys() - known.keys():
-        raise ValueError(unknown_name(f"setting of {name}", key, known))
+    _check_keys(name, given, known)
     return {
         key: whole_number(f"{name}'s {key}", given.get(key, default), least, most)
         for key, (default, least, most) in known.items()
@@ -125,6 +153,8 @@ def _from_disk(text: str, spec: GameSpec, seed: int | None) -> Agent | None:
         )
     if not os.path.exists(os.path.expanduser(text)):  # noqa: PTH110, PTH111 (Path raises on odd names)
         return None
+    if text.lower().endswith(tabular.SUFFIX):
+        return tabular.load_tabular(Path(text).expanduser(), spec, seed)
     require("train", "loading a checkpoint")
     from pokerzoo.training.agents.pretrained import load_neural
 

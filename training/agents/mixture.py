@@ -10,12 +10,15 @@ from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import is_number, shown
 from pokerzoo.training.agents.base import Agent, Turns
+from pokerzoo.training.agents.delegating import ask, some_of
 
 _UNDRAWN = -1
 
 
 class Mixture(Agent):
     """Each seat draws one of `members` for each episode, and plays all of it as that one does."""
+
+    keeps_memory = True
 
     def __init__(
         self, members: Sequence[Agent], weights: Sequence[Any], spec: GameSpec, seed: int | None
@@ -27,7 +30,7 @@ class Mixture(Agent):
             )
         self.members = list(members)
         self.weights = np.array(weights, np.float64) / sum(weights)
-        self.reads_history = any(getattr(member, "reads_history", False) for member in members)
+        self.reads_history = any(member.reads_history for member in members)
         self._drawn = np.full((0, spec.num_players), _UNDRAWN)  # by table and seat
         super().__init__(spec, seed)
         shares = list(zip(members, self.weights, strict=True))
@@ -41,7 +44,7 @@ class Mixture(Agent):
         for number in np.unique(playing):
             member, rows = self.members[number], playing == number
             member.threads = self.threads
-            probabilities[rows] = ask(member, {key: turns[key][rows] for key in turns})
+            probabilities[rows] = ask(member, some_of(turns, rows))
         return probabilities
 
     def reset(self, tables: Any = None) -> None:
@@ -63,10 +66,3 @@ class Mixture(Agent):
         draws = self.random.choice(len(self.members), new.sum(), p=self.weights)
         self._drawn[tables[new], seats[new]] = draws
         return np.asarray(self._drawn[tables, seats])
-
-
-def ask(agent: Agent, turns: Turns) -> Array:
-    """An agent's probabilities for turns whose observations may lack the features that it reads."""
-    if agent.spec.features if agent.reads_features is None else agent.reads_features:
-        turns = {**turns, "observation": agent.spec.with_features(turns["observation"])}
-    return agent.probabilities(turns)

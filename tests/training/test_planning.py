@@ -1,0 +1,203 @@
+import numpy as np
+import pytest
+
+from pokerzoo.envs import game_spec
+from pokerzoo.envs.engine.position import Position
+from pokerzoo.training.agents import load_agent
+from pokerzoo.training.agents.planning import Planner
+from pokerzoo.training.agents.planning.recall import Recollection
+from pokerzoo.training.agents.planning.rollouts import Players
+from pokerzoo.training.agents.planning.search import Search
+from pokerzoo.training.agents.planning.step import Losses, cautious_step
+from pokerzoo.training.arena import evaluate
+from pokerzoo.training.arena.paired import evaluate_paired
+
+ISRAELI, COW = game_spec("israeli_poker"), game_spec("cow_poke", max_quiet_sows=2)
+CALL, RAISE = 11, 12
+
+
+def turn_of(position):
+    return {
+        **position.observe(position.player),
+        "history": position.history_tokens(position.player),
+    }
+
+
+def last_choice(spec, player="caller", seed=0):
+    """The last position of a hand at which there was a choice."""
+    position, agent = Position(spec, seed), load_agent(player, spec)
+    while not position.done:
+        if len(position.legal_actions()) > 1:
+            last = position.copy()
+        position.step(agent.act(turn_of(position)))
+    return last
+
+
+def sampled_decks(position, model, samples=400):
+    spec = position.game_spec
+    turns = {key: value[None] for key, value in turn_of(position).items()}
+    players = Players(load_agent("random", spec), load_agent(model, spec), None)
+    return Search(spec, turns, players, samples, np.random.default_rng(0)).decks[0]
+
+
+def holding(spec, has_it):
+    """Raises when it may with cards that pass the test, and otherwise makes the first free move."""
+
+    def policy(observations, masks):
+        cards = spec.layout.decode(observations)["hole_cards"][:, 0].astype(int) - 1
+        quiet = np.where(masks[:, CALL], CALL, masks.argmax(axis=1))
+        return np.where(has_it(cards) & (masks[:, RAISE] == 1), RAISE, quiet)
+
+    return policy
+
+
+def is_pair(cards):
+    return cards[:, 0] // 4 == cards[:, 1] // 4
+
+
+@pytest.mark.parametrize(
+    ("spec", "player"),
+    [(ISRAELI, "greedy"), (COW, "caller"), (COW.replace(num_players=4, limit="pot"), "caller")],
+)
+def test_plan_knows_no_more_than_its_seat(spec, player):
+    position = last_choice(spec, player)
+    twin = position.redeal(position.player, seed=1)
+    assert (twin.state() != position.state()).any()
+    answers = []
+    for each in position, twin:
+        agent = load_agent(f"plan:agent={player},samples=30", spec, seed=5)
+        answers.append([agent.action_probs(turn_of(each)), *agent.action_values(turn_of(each))])
+    np.testing.assert_array_equal(*answers)
+
+
+@pytest.mark.parametrize(
+    "spec", [ISRAELI, ISRAELI.replace(hidden_row=4), COW.replace(num_players=6)]
+)
+def test_sampled_decks_are_whole_packs_that_agree_with_all_that_was_seen(spec):
+    position = last_choice(spec, "greedy" if spec.name == "israeli_poker" else "caller")
+    seen = Recollection.from_tokens(turn_of(position)["history"][None]).decks[0]
+    decks = sampled_decks(position, "greedy", 50)
+    assert (np.sort(decks, axis=1) == np.arange(52)).all()
+    assert (decks[:, seen >= 0] == position.table.deck[seen >= 0]).all()
+    assert len(np.unique(decks, axis=0)) > 40
+
+
+def test_beliefs_follow_bayes_rule_for_every_rival():
+    spec = game_spec("cow_poke", num_players=3)
+    position = Position(spec, seed=0)
+    position.step(RAISE)  # the dealer, whose cards are at places 2 and 5
+    position.step(CALL)
+    high = holding(spec, lambda cards: cards.min(axis=1) >= 26)
+    decks = sampled_decks(position, high, 1225)
+    raiser, caller = ((decks[:, [place, place + 3]].min(axis=1) >= 26).mean() for place in (2, 0))
+    # A quarter of all hands are high, and a move is taken to be random 6% of the time.
+    assert raiser == pytest.approx(0.92, abs=0.03)
+    assert caller < 0.03
+
+
+def test_beliefs_do_not_collapse_against_moves_that_the_model_never_makes():
+    position = last_choice(COW, "maniac")
+    rival = [0, 2] if position.player == 1 else [1, 3]
+    hands = np.sort(sampled_decks(position, holding(COW, lambda cards: cards[:, 0] > 99))[:, rival])
+    assert len(np.unique(hands, axis=0)) == 190
+
+
+def test_a_starts_named_cards_are_known_and_its_moves_tell_nothing():
+    spec = game_spec("cow_poke", start={"deck": "? ? ? As", "actions": [RAISE]})
+    decks = sampled_decks(Position(spec, seed=0), holding(spec, is_pair))
+    assert (decks[:, 3] == 51).all()
+    assert is_pair(decks[:, [1, 3]]).mean() < 0.1
+
+
+def test_action_values_are_those_of_playing_on_and_their_errors_are_honest():
+    position = last_choice(ISRAELI, "random")
+    seat, agent = position.player, load_agent("plan:agent=random,samples=100", ISRAELI)
+    estimates = [agent.action_values(position.observe(seat)) for _ in range(30)]
+    means, errors, _ = np.moveaxis(estimates, 1, 0)
+    assert np.isnan(means[0]).sum() == 3
+    for action in position.legal_actions():
+        rewards = []
+        for seed in range(400):
+            world = position.redeal(seat, seed)
+            reward = world.step(action)
+            while not world.done:
+                reward = world.step(world.legal_actions()[0])
+            rewards.append(reward[seat])
+        assert means[:, action].mean() == pytest.approx(np.mean(rewards), abs=np.std(rewards) / 6)
+        assert means[:, action].std() == pytest.approx(errors[:, action].mean(), rel=0.45)
+
+
+def test_the_step_keeps_close_moves_mixed_and_ignores_the_stakes():
+    policy, masks = np.array([[0.6, 0.3, 0.1, 0]]), np.array([[1, 1, 1, 0]])
+    means, spreads = np.array([[0, 0, 1.0, 0]]), np.array([[0, 2.0, 2, 0]])
+    stepped = [
+        cautious_step(
+            policy, Losses(means * unit, spreads * unit, np.full((1, 4), 200)), masks, 0.05
+        )
+        for unit in (1, 1000)
+    ]
+    np.testing.assert_allclose(stepped[0], [[2 / 3, 1 / 3, 0, 0]], atol=1e-3)
+    np.testing.assert_allclose(*stepped)
+
+
+def test_plan_beats_the_agent_that_it_is_built_on():
+    agents = [load_agent(name, ISRAELI) for name in ("plan:agent=random,samples=24", "random")]
+    assert evaluate_paired(ISRAELI, agents, deals=150, seed=0).payoffs[:, 0].mean() > 0.3
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"num_players": 6, "limit": "no_limit", "stack": [3, 40, 9, 200, 1, 17], "hands": 3},
+        {"ante": 5, "stack": 5, "max_quiet_sows": 0, "hands": 2},
+        {"limit": "pot", "sow_from": "bottom", "max_quiet_sows": 3, "encoding": "planes"},
+    ],
+)
+def test_plan_plays_at_any_table(options):
+    spec = game_spec("cow_poke", **options)
+    assert evaluate(spec, ["plan:agent=random,samples=4", "caller"], deals=3).deals == 3
+
+
+def test_imagined_turns_leave_no_trace_in_an_agents_memory():
+    class Counter:
+        def reset(self, tables):
+            self.turns = 0
+
+        def act(self, turns):
+            self.turns += 1
+            return turns["action_mask"].argmax(axis=1)
+
+    counter = Counter()
+    evaluate(ISRAELI, [Planner(load_agent(counter, ISRAELI), samples=4), "random"], deals=2)
+    assert counter.turns == 32  # each seat's 16 choices, with all tables in step
+
+
+def test_cow_poke_without_a_history_is_played_with_a_warning():
+    position, agent = last_choice(COW), load_agent("plan:agent=maniac", COW)
+    with pytest.warns(UserWarning, match="history"):
+        assert agent.act(position.observe(position.player)) == RAISE
+    with pytest.raises(ValueError, match='needs the "history"'):
+        agent.action_values(position.observe(position.player))
+    with pytest.raises(ValueError, match="not that of this observation"):
+        agent.act({**turn_of(position), "history": turn_of(position)["history"][:20]})
+
+
+def test_plans_id_has_its_settings_and_loads_it():
+    agent = load_agent("Plan:agent=(search:samples=9),samples=1e1", COW)
+    search = "(search-v0:samples=9)"
+    assert agent.id == f"plan-v0:agent={search},model={search},samples=10,caution=1"
+    assert load_agent(agent.id, COW).id == agent.id
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("sample=3", "did you mean 'samples'"),
+        ("agent=random,samples=0", "from 1 to"),
+        ("agent=random,caution=-1", "caution must be"),
+        ("agent=Runs/None", "Runs/None: no such checkpoint"),
+    ],
+)
+def test_bad_settings_are_refused(settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        load_agent(f"plan:{settings}", COW)

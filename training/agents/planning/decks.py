@@ -1,0 +1,133 @@
+"""Compiled ways to deal the hidden cards. A set of places, or of cards, has a bit for each."""
+
+import math
+
+import numpy as np
+
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
+from pokerzoo.envs.compile.jit import entry, kernel
+from pokerzoo.envs.engine.chance import below, derive, pick_bit
+from pokerzoo.envs.poker.cards import NUM_CARDS
+
+_WAYS = np.array([[math.comb(n, k) for k in range(NUM_CARDS + 1)] for n in range(NUM_CARDS + 1)])
+_STRIDE = 7919  # a prime, so it shares no factor with any number of ways
+_ATTEMPTS = 200
+
+
+@kernel
+def _cards_at(deck: Array, places: int) -> int:
+    cards = 0
+    while places:
+        cards |= bit(deck[lowest_bit(places)])
+        places &= places - 1
+    return cards
+
+
+@kernel
+def _scatter(deck: Array, places: int, cards: int, key: int) -> None:
+    """Lay the cards in the places, in a random order."""
+    while places:
+        place = lowest_bit(places)
+        deck[place] = pick_bit(derive(key, place), cards)
+        cards &= ~bit(deck[place])
+        places &= places - 1
+
+
+@kernel
+def _nth_subset(cards: int, size: int, n: int) -> int:
+    subset = 0
+    while size:
+        lowest, with_it = cards & -cards, _WAYS[count_bits(cards) - 1, size - 1]
+        cards ^= lowest
+        if n < with_it:
+            subset |= lowest
+            size -= 1
+        else:
+            n -= with_it
+    return subset
+
+
+@entry
+def deal_evenly(decks: Array, new: Array, free: Array, keys: Array) -> None:
+    """Shuffle the `free` places of `decks[row, sample]`.
+
+    The `new` ones among them get every set of cards in turn, so that few samples miss none.
+    """
+    for row in range(len(decks)):
+        size = count_bits(new[row])
+        ways = _WAYS[count_bits(free[row]), size]
+        for sample in range(decks.shape[1]):
+            deck, key = decks[row, sample], derive(keys[row], sample)
+            cards = _cards_at(deck, free[row])
+            chosen = _nth_subset(cards, size, (keys[row] % ways + sample * _STRIDE) % ways)
+            _scatter(deck, new[row], chosen, key)
+            _scatter(deck, free[row] & ~new[row], cards & ~chosen, key)
+
+
+@kernel
+def _seat_hands(deck: Array, hands: Array, places: Array, sample: int, key: int) -> int:
+    """Give each seat one of its `hands`, unless another seat has a card of it.
+
+    Returns the places filled. A `sample` of -1 picks at random.
+    """
+    taken = filled = 0
+    for seat in range(len(hands)):
+        hand = hands[seat, sample if sample >= 0 else below(derive(key, seat), hands.shape[1])]
+        cards = _cards_at(hand, places[seat])
+        if not cards & taken:
+            taken |= cards
+            filled |= places[seat]
+            for place in range(NUM_CARDS):
+                if has_bit(places[seat], place):
+                    deck[place] = hand[place]
+    return filled
+
+
+@entry
+def deal_together(decks: Array, hands: Array, places: Array, hidden: Array, keys: Array) -> None:
+    """Fill the `hidden` places of `decks[row, sample]` with hands that share no card.
+
+    `hands[row, seat]` are decks, of which `places[row, seat]` count. A seat whose hands never fit
+    gets any cards, as the places of no seat do.
+    """
+    for row in range(len(decks)):
+        unseen, wanted = _cards_at(decks[row, 0], hidden[row]), 0
+        for seat in range(places.shape[1]):
+            wanted |= places[row, seat]
+        for sample in range(decks.shape[1]):
+            deck, key = decks[row, sample], derive(keys[row], sample)
+            filled = _seat_hands(deck, hands[row], places[row], sample, key)
+            for attempt in range(_ATTEMPTS):
+                if filled == wanted:
+                    break
+                filled = _seat_hands(deck, hands[row], places[row], -1, derive(key, ~attempt))
+            _scatter(deck, hidden[row] & ~filled, unseen & ~_cards_at(deck, filled), key)
+
+
+@entry
+def mark_cards(decks: Array, rows: Array, places: Array, marks: Array) -> None:
+    """Hash into `marks[i]` the cards at `places[i]` of `decks[rows[i]]`."""
+    for i in range(len(rows)):
+        left = places[i]
+        while left:
+            marks[i] = derive(marks[i], decks[rows[i], lowest_bit(left)])
+            left &= left - 1
+
+
+@entry
+def mark_moves(marks: Array, rows: Array, moves: Array) -> None:
+    for i in range(len(rows)):
+        marks[rows[i]] = derive(marks[rows[i]], moves[i])
+
+
+def alike(decks: Array, rows: Array, places: Array, pasts: Array) -> tuple[Array, Array]:
+    """Group the rows that have one past and the same cards at their `places`.
+
+    Returns a row of each group, and each row's group.
+    """
+    marks = np.zeros(len(rows), np.int64)
+    mark_moves(marks, np.arange(len(rows)), pasts)
+    mark_cards(decks, rows, places, marks)
+    _, firsts, groups = np.unique(marks, return_index=True, return_inverse=True)
+    return rows[firsts], groups

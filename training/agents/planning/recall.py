@@ -1,0 +1,76 @@
+"""A hand as one seat has seen it, and its replay. That seat is always seat 0."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.history import ACTION, CARD, DRAW, KIND, MOVE, PLACE, SEAT, SEEN
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.engine.table_batch import TableBatch
+from pokerzoo.envs.poker.cards import NUM_CARDS
+
+ME = 0
+UNSEEN = -1
+MISMATCH = "the history is not that of this observation"
+
+
+class Recollection(NamedTuple):
+    """A row for each hand. Moves and draws are padded with -1."""
+
+    decks: Array
+    dealers: Array
+    actions: Array
+    draws: Array  # the seat that chance picked after the deal, and after each move
+
+    @classmethod
+    def from_tokens(cls, history: Array) -> "Recollection":
+        kinds, values = history[:, :, KIND], history.astype(np.int64) - 1
+        moves = np.cumsum(kinds == MOVE, axis=1)
+        decks = np.full((len(history), NUM_CARDS), UNSEEN, np.int8)
+        actions = np.full((len(history), moves.max()), NOBODY)
+        draws = np.full((len(history), moves.max() + 1), NOBODY)
+        for kind, out, index, column in (
+            (SEEN, decks, values[:, :, PLACE], CARD),
+            (MOVE, actions, moves - 1, ACTION),
+            (DRAW, draws, moves, SEAT),
+        ):
+            hands, tokens = np.nonzero(kinds == kind)
+            out[hands, index[hands, tokens]] = values[hands, tokens, column]
+        return cls(decks, values[:, 0, SEAT], actions, draws)
+
+    def hidden_places(self) -> Array:
+        """A bit for each place in the deck whose card is unseen."""
+        return np.asarray((self.decks == UNSEEN) @ (1 << np.arange(NUM_CARDS)))
+
+    def whole_decks(self) -> Array:
+        """With the unseen cards in the hidden places, in the pack's order."""
+        unseen = np.ones((len(self.decks), NUM_CARDS + 1), bool)
+        np.put_along_axis(unseen, self.decks, False, axis=1)
+        hidden, unseen = self.decks == UNSEEN, unseen[:, :NUM_CARDS]
+        if (hidden.sum(axis=1) != unseen.sum(axis=1)).any():
+            raise ValueError(MISMATCH)
+        decks = self.decks.copy()
+        decks[hidden] = np.nonzero(unseen)[1]
+        return decks
+
+    def replay(self, tables: TableBatch, watch: Callable[[int, Array, Array], None]) -> None:
+        """Bring `tables` to where the hands stand. `watch(move, rows, actions)` precedes each move.
+
+        Any order of the unseen cards will do, since it never decides which moves are legal.
+        """
+        state = tables.array
+        if ((self.dealers < 0) | (self.dealers >= state["num_players"])).any():
+            raise ValueError(MISMATCH)
+        state["scripted_draw"] = self.draws[:, 0]
+        tables.restart(tables.rows, self.whole_decks(), np.ascontiguousarray(self.dealers))
+        for move in range(self.actions.shape[1]):
+            rows = np.flatnonzero(self.actions[:, move] != NOBODY)
+            actions = self.actions[rows, move]
+            if not (state["legal"][rows] >> actions & 1).all():
+                raise ValueError(MISMATCH)
+            watch(move, rows, actions)
+            state["scripted_draw"] = self.draws[:, move + 1]
+            tables.play(rows, actions, deal_on=False)
+        state["scripted_draw"] = NOBODY
