@@ -1,0 +1,62 @@
+"""Finding which of several agents wins most from one rival, with as little play as will do."""
+
+import numpy as np
+
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
+from pokerzoo.training.agents import Agent
+from pokerzoo.training.arena.evaluation import spawn_seeds
+from pokerzoo.training.arena.paired import evaluate_paired
+from pokerzoo.training.arena.statistics import half_width
+
+_DEALS_AFTER_ROUND = (100, 250, 600, 1200)
+
+
+class Race:
+    """All play the same deals, in rounds. One that is clearly behind the leader plays no more."""
+
+    def __init__(self, spec: GameSpec, rival: Agent, most_deals: int, seed: int, num_threads: int):
+        self._spec, self._rival, self._num_threads = spec, rival, num_threads
+        totals = [deals for deals in _DEALS_AFTER_ROUND if deals <= most_deals] or [most_deals]
+        self._sizes, self._seeds = np.diff([0, *totals]).tolist(), spawn_seeds(seed, len(totals))
+        self.agents: dict[str, Agent] = {}
+        self._rounds: dict[str, list[Array]] = {}
+
+    def enter(self, entrants: dict[str, Agent]) -> None:
+        """Race them with those before, until one is clearly ahead or the rounds run out."""
+        for name, agent in entrants.items():
+            if name not in self.agents:
+                self.agents[name], self._rounds[name] = agent, []
+                self._play_round(name)
+        while name := self._next_to_play():
+            self._play_round(name)
+
+    def means(self) -> dict[str, float]:
+        """Each one's reward a hand, over the deals that it played."""
+        return {name: float(self._payoffs(name).mean()) for name in self.agents}
+
+    def _next_to_play(self) -> str | None:
+        means = self.means()
+        leader = max(means, key=means.__getitem__)
+        close = [name for name in means if name != leader and not self._is_behind(name, leader)]
+        name = min([leader, *close], key=lambda each: len(self._rounds[each]))
+        return name if close and len(self._rounds[name]) < len(self._sizes) else None
+
+    def _is_behind(self, name: str, leader: str) -> bool:
+        own, best = self._payoffs(name), self._payoffs(leader)
+        gaps = best[: len(own)] - own[: len(best)]
+        return bool(gaps.mean() >= half_width(gaps))
+
+    def _play_round(self, name: str) -> None:
+        number = len(self._rounds[name])
+        played = evaluate_paired(
+            self._spec,
+            [self.agents[name], self._rival],
+            deals=self._sizes[number],
+            seed=self._seeds[number],
+            num_threads=self._num_threads,
+        )
+        self._rounds[name].append(played.payoffs[:, 0])
+
+    def _payoffs(self, name: str) -> Array:
+        return np.concatenate(self._rounds[name])
