@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from gymnasium import spaces
@@ -99,9 +99,7 @@ class CardGameEnv(Guarded, AECEnv):  # type: ignore[misc]
     @property
     def position(self) -> Position:
         """The game in progress. Search from a `copy()` or a `redeal()` of it."""
-        if self._position is None:
-            raise RuntimeError("call reset() first")
-        return self._position
+        return self._position or _before_reset()
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """`options` may fix the `"deck"` and the `"dealer"` of the first hand."""
@@ -111,15 +109,41 @@ class CardGameEnv(Guarded, AECEnv):  # type: ignore[misc]
 
     def step(self, action: Any) -> None:
         with self._lock:
-            self._step(self.position, action)
+            position = self._position or _before_reset()
+            if position.done:
+                if not self.agents:
+                    raise RuntimeError("the episode is over: call reset()")
+                self._was_dead_step(action)
+                return
+            agent, action = self.agent_selection, as_action(action)
+            illegal = not position.is_legal(action)
+            if illegal:
+                names = self.game_spec.game.action_names
+                self._on_illegal.report(illegal_message(names, position.table, action))
+                action = stand_in_action(position.table)
+            rewards = position.play_legal(action)
+
+            self.infos[agent] = {"illegal": int(illegal)}
+            self._cumulative_rewards[agent] = 0.0
+            if any(rewards):
+                self.rewards = dict(zip(self.agents, rewards, strict=True))
+                self._accumulate_rewards()
+            else:
+                self.rewards = self._no_rewards.copy()
+            if position.done:
+                self.terminations = dict.fromkeys(self.agents, True)
+            self.agent_selection = self.agents[position.player]
+            if self.render_mode == "human":
+                self.render()
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:
-        _ = self.position
+        if self._position is None:
+            _before_reset()
         return _Turns(self, max_iter)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         with self._lock:
-            _, agent = self.position, self.agent_selection
+            agent = self.agent_selection if self._position else _before_reset()
             return (
                 self.observe(agent) if observe else None,
                 self._cumulative_rewards[agent],
@@ -129,7 +153,7 @@ class CardGameEnv(Guarded, AECEnv):  # type: ignore[misc]
             )
 
     def observe(self, agent: str) -> dict[str, Array]:
-        return self.position.observe(self._seat(agent))
+        return (self._position or _before_reset()).observe(self._seat(agent))
 
     def history(self, agent: str) -> tuple[Hashable, ...]:
         """All that this seat has seen in the episode, in order; see `Position.history`."""
@@ -178,37 +202,14 @@ class CardGameEnv(Guarded, AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
-    def _step(self, position: Position, action: Any) -> None:
-        if position.done:
-            if not self.agents:
-                raise RuntimeError("the episode is over: call reset()")
-            self._was_dead_step(action)
-            return
-        agent, action = self.agent_selection, as_action(action)
-        illegal = not position.is_legal(action)
-        if illegal:
-            names = self.game_spec.game.action_names
-            self._on_illegal.report(illegal_message(names, position.table, action), depth=5)
-            action = stand_in_action(position.table)
-        rewards = position.play_legal(action)
-
-        self.infos[agent] = {"illegal": int(illegal)}
-        self._cumulative_rewards[agent] = 0.0
-        if any(rewards):
-            self.rewards = dict(zip(self.agents, rewards, strict=True))
-            self._accumulate_rewards()
-        else:
-            self.rewards = self._no_rewards.copy()
-        if position.done:
-            self.terminations = dict.fromkeys(self.agents, True)
-        self.agent_selection = self.agents[position.player]
-        if self.render_mode == "human":
-            self.render()
-
     def _seat(self, agent: str) -> int:
         if agent not in self._seats:
             raise ValueError(unknown_name("agent", agent, self._seats))
         return self._seats[agent]
+
+
+def _before_reset() -> NoReturn:
+    raise RuntimeError("call reset() first")
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:

@@ -13,13 +13,11 @@ class OnIllegal:
         self.raises = one_of("on_illegal", choice, ("raise", "random")) == "raise"
         self._warned = False
 
-    def report(self, message: str, depth: int = 4) -> None:
-        """`depth` counts the frames from here to the user's code."""
+    def report(self, message: str) -> None:
         if self.raises:
             raise ValueError(message)
         if not self._warned:
-            message += ". Illegal actions become random legal ones."
-            warnings.warn(message, stacklevel=depth)
+            warnings.warn(f"{message}. Illegal actions become random legal ones.", stacklevel=4)
             self._warned = True
 
 

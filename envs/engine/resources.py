@@ -29,10 +29,10 @@ class Threads:
         """`brief` work, such as a step without features, is only split in very big batches."""
         rows = len(arrays[0])
         worth = _BRIEF_ROWS_WORTH_A_THREAD if brief else _ROWS_WORTH_A_THREAD
-        if self.count == 1 or rows < 2 * worth:
+        parts = min(self.count, rows // worth)
+        if parts <= 1:
             function(*arrays)
             return
-        parts = min(self.count, rows // worth)
         if self._pool is None or self._owner != os.getpid():
             self._pool, self._owner = ThreadPoolExecutor(self.count - 1), os.getpid()
         slices = [slice(rows * part // parts, rows * (part + 1) // parts) for part in range(parts)]

@@ -209,10 +209,13 @@ class TableBatch:
         return observations, np.empty((count, self.spec.num_actions), np.int8)
 
     def _run(self, loop: Callable[..., None], features: bool, *arrays: Array) -> None:
-        def run_part(*parts: Array) -> None:
-            loop(self.array, scratch_space(self.spec.game.scratch_dtype), *parts)
+        if self.threads.count == 1:
+            self._run_part(loop, *arrays)
+        else:
+            self.threads.run(partial(self._run_part, loop), *arrays, brief=not features)
 
-        self.threads.run(run_part, *arrays, brief=not features)
+    def _run_part(self, loop: Callable[..., None], *arrays: Array) -> None:
+        loop(self.array, scratch_space(self.spec.game.scratch_dtype), *arrays)
 
 
 def states_of(

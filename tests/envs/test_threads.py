@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,7 +12,7 @@ from env_kit.random_play import random_actions
 
 from pokerzoo.envs import cow_poke_v0
 
-ROUNDS = 400
+ROUNDS = 100
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +21,16 @@ def eager_switching():
     sys.setswitchinterval(1e-6)
     yield
     sys.setswitchinterval(interval)
+
+
+def dawdling(loop):
+    """Lets other threads in just after a kernel, where a busy machine seldom would."""
+
+    def run(*arguments):
+        loop(*arguments)
+        time.sleep(1e-5)
+
+    return run
 
 
 def together(*jobs):
@@ -38,6 +49,7 @@ def test_readers_each_get_their_own_seats_view(module, encoding):
         module.batch_env(300, encoding=encoding),
     )
     batch.reset()
+    position._observe = dawdling(position._observe)
 
     def reader(seat):
         alone = position.observe(seat)["observation"], batch.observe(seat).observation[:3].copy()
@@ -72,6 +84,7 @@ def test_threads_that_step_an_episode_take_turns():
         parallel._aec.position: lambda action: parallel.step(dict.fromkeys(aec.agents, action)),
     }
     for position, step in steps.items():
+        position._play = dawdling(position._play)
 
         def mask(position=position):
             return position.observe(position.player)["action_mask"]
