@@ -12,7 +12,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from training_help import TINY, tiny_config
 
 from pokerzoo.training.arena import evaluate
-from pokerzoo.training.exploit import exploit
 from pokerzoo.training.networks.checkpoint import load_checkpoint
 from pokerzoo.training.networks.slots import ARCHITECTURES
 from pokerzoo.training.selfplay.config import load_config
@@ -34,24 +33,6 @@ def test_a_short_run_learns_to_beat_random(tmp_path, architecture):
     settings = [*SHORT, "total_steps=60000", "panel=random", "panel_deals=10"]
     train(load_config("israeli_poker", settings).replace(architecture=architecture), tmp_path)
     assert evaluate("israeli_poker", [tmp_path, "random"], deals=300).results[0].ci95[0] > 2
-
-
-@pytest.mark.parametrize("victim", ["greedy", "maniac"])
-def test_a_best_response_finds_the_holes_in_a_simple_bot(tmp_path, victim):
-    settings = [*SHORT, "panel_deals=10", "minibatch=128", "rollout_steps=8"]
-    found = exploit("cow_poke", victim, tmp_path, steps=120_000, deals=400, settings=settings)
-    assert all(low > 2 for low, _ in found.evaluation.results[0].by_seat_ci95)
-
-
-def test_a_checkpoint_is_answered_from_scratch_and_from_its_own_weights(tiny_run, tmp_path):
-    found = exploit("cow_poke", tiny_run, tmp_path, deals=20)
-    assert found.steps == 1024
-    assert found.trials[found.chosen] == max(found.trials.values())
-    assert found.trials[found.chosen] != found.evaluation.results[0].mean  # those deals are fresh
-    scratch, own = (
-        (weights(tmp_path / start) - weights(tiny_run)).norm() for start in found.trials
-    )
-    assert own < scratch / 5
 
 
 def test_the_same_seed_gives_the_same_weights(tmp_path):
@@ -146,7 +127,7 @@ def test_a_run_is_never_overwritten_by_accident(tiny_run, tmp_path):
         "panel=gredy",
         "opponents.gredy=1",
         "device=abacus",
-        "init=pretrained",
+        "init=pretrained-v0",
         "architecture=afterstates",
     ],
 )

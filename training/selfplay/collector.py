@@ -41,6 +41,8 @@ class Collector:
             self.tables.configure(slice(number, None, len(specs)), spec)
         self._agents, self._names = [player, *opponents.values()], [SELF, *opponents]
         keep_history_for(self.tables, self._agents)
+        for agent in self._agents:
+            agent.threads = self.tables.threads
         shares = np.array([0, *(config.opponents[name] for name in opponents)])
         if config.learn_from == "every_seat" and SELF in opponents:
             myself = self._names.index(SELF, 1)

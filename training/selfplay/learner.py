@@ -25,6 +25,7 @@ from pokerzoo.training.selfplay.schema import PAST, SELF, TrainConfig
 from pokerzoo.training.selfplay.weights import flattened, follow, grouped, groups_of, load_groups
 
 _ROLLOUTS_A_STINT = 4
+_OUR_FIGURES = {"steps", "seconds", "panel"}  # a run folder goes by these
 
 
 class Learner:
@@ -39,15 +40,14 @@ class Learner:
         self.average = copy.deepcopy(network).eval()  # what checkpoints hold
         self.pool = Pool(self.average, spec)
         self.algorithm = make_algorithm(network, config)
-        self._parts()
+        self._parts()  # refuses now what could not be saved later
 
         player = NeuralAgent(copy.deepcopy(self.average), spec)
         player.name = f"the algorithm {config.algorithm!r}"
         own: dict[str, Agent] = {SELF: NeuralAgent(player.network, spec), PAST: self.pool.agent}
         names = [name for name, share in config.opponents.items() if share]
-        self.collector = Collector(
-            config, player, {n: own.get(n) or load_agent(n, spec) for n in names}
-        )
+        opponents = {name: own.get(name) or load_agent(name, spec) for name in names}
+        self.collector = Collector(config, player, opponents)
         self._second_thread = ThreadPoolExecutor(1)
         self._deal_afresh()
 
@@ -73,19 +73,18 @@ class Learner:
         # The two threads share nothing and meet again below, so their timing changes no result.
         playing = self._second_thread.submit(self._play) if config.overlaps else None
         try:
-            figures = dict(self.algorithm.learn(rollout, self.steps) or {})
+            figures = self.algorithm.learn(rollout, self.steps) or {}
         finally:
             self._ahead = playing.result() if playing else None
         self.steps += config.rollout_size
         self._check_not_diverged()
-        follow(
-            self.average, self.network, max(1 - config.averaging, config.rollout_size / self.steps)
-        )
+        share = max(1 - config.averaging, config.rollout_size / self.steps)
+        follow(self.average, self.network, share)
         self._stint += (self._ahead or rollout).returns.get(PAST, [])
-        figures |= {
-            f"return/{name}": float(np.mean(each)) for name, each in rollout.returns.items()
-        }
-        return {str(name): float(figure) for name, figure in figures.items()}
+        for name in figures.keys() & _OUR_FIGURES:
+            raise ValueError(f"the algorithm must log {name!r} under another name")
+        returns = {f"return/{name}": np.mean(each) for name, each in rollout.returns.items()}
+        return {name: float(figure) for name, figure in {**figures, **returns}.items()}
 
     def checkpoint(self) -> Checkpoint:
         config = self.config

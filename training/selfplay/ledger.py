@@ -48,6 +48,8 @@ class Ledger:
         ready = np.flatnonzero(arrays["next"] != OPEN)[: self.size]
         staying = np.delete(np.arange(self._count), ready)
         kept = {name: array[staying] for name, array in arrays.items()}
+        if "history" in kept:  # or one long hand would lengthen every later rollout
+            kept["history"] = kept["history"][:, kept["history"].any(axis=(0, 2))]
         for rows in (kept["next"], self._open):
             rows[rows >= 0] = staying.searchsorted(rows[rows >= 0])
         self._arrays, self._count = {}, 0
