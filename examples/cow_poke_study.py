@@ -2,6 +2,7 @@
 
 import argparse
 import warnings
+from functools import partial
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena.statistics import half_width
 
 
-def self_play(hands, **options):
+def self_play(hands, agent="pretrained", **options):
     """One hand at each table. Returns the rewards, and what the clock did in each hand."""
     env = cow_poke_v0.batch_env(hands, seed=2005, **options)
     with warnings.catch_warnings(action="ignore"):  # other clocks than it was trained with
-        agent = load_agent("pretrained", env)
+        agent = load_agent(agent, env)
     step, playing = env.reset(), np.ones(hands, bool)
     rewards = np.zeros((hands, env.num_players))
     captures, on_the_clock = np.zeros(hands), np.zeros(hands)
@@ -43,20 +44,22 @@ def estimate(samples):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hands", type=int, default=10_000)
-    hands = parser.parse_args().hands
+    parser.add_argument("--agent", default="pretrained")
+    arguments = parser.parse_args()
+    play = partial(self_play, arguments.hands, arguments.agent)
 
     print(
         "| players | captures on the clock | chips a hand, from the dealer's left to the dealer |"
     )
     print("|--:|--:|---|")
     for players in range(2, 7):
-        rewards, clock_share, _ = self_play(hands, num_players=players)
+        rewards, clock_share, _ = play(num_players=players)
         print(f"| {players} | {clock_share:.0%} | {', '.join(map(estimate, rewards.T))} |")
 
     print("\n| clock | captures on the clock | the dealer's edge | capturing last is worth |")
     print("|--:|--:|--:|--:|")
     for clock in (0, 2, 6, 20, 60):
-        rewards, clock_share, forced_first = self_play(hands, max_quiet_sows=clock)
+        rewards, clock_share, forced_first = play(max_quiet_sows=clock)
         # The clock's draw is a randomised trial: the player whom it spares captures last.
         drawn = np.flatnonzero(forced_first >= 0)
         spared = rewards[drawn, 1 - forced_first[drawn]]
