@@ -35,7 +35,8 @@ def test_every_press_counts_across_the_ends_of_hands(visit, replay_address):
 def test_the_keys_live_on_after_typing_and_clicking(visit, replay_address):
     page = visit(replay_address, hurried=False)
     expect_place(page, 3, 0)
-    page.fill("#hand", "17")
+    page.locator("#hand").select_text()
+    page.keyboard.type("17")
     page.keyboard.press("Enter")
     page.keyboard.press("ArrowRight")
     expect_place(page, 17, 1)

@@ -25,9 +25,10 @@ export async function api(path, body) {
   const response = await fetch(`api/${path}`, request).catch(() => {
     throw new Error("the server does not answer: is pokerzoo still running?");
   });
-  const answer = await response.json().catch(() => ({ detail: "the server failed: see its terminal" }));
-  if (!response.ok) throw Object.assign(new Error(answer.detail), { status: response.status });
-  return answer;
+  const answer = await response.json().catch(() => null);
+  if (response.ok && answer) return answer;
+  const reason = answer?.detail ?? "the server failed: see its terminal";
+  throw Object.assign(new Error(reason), { status: response.status });
 }
 
 export function showError(error) {
