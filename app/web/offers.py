@@ -18,7 +18,7 @@ class Offers:
     """The built-in agents, and those of `extra_agents`, each for the games that it can play."""
 
     def __init__(self, extra_agents: Sequence[str] = (), planner: str | None = None):
-        self.planner = planner or f"plan:agent={default_agent()}"  # weighs finished hands' moves
+        self._planner = planner or f"plan:agent={default_agent()}"  # weighs finished hands' moves
         specs = [game_spec(game) for game in game_names()]
         self._names = {spec.game: _runnable_builtins(spec) for spec in specs}
         self._given_by_id: dict[str, str] = {}
@@ -40,6 +40,13 @@ class Offers:
     def check(self, name: str, spec: GameSpec) -> None:
         if name not in self.names(spec):
             raise ValueError(unknown_name("agent", name, self.names(spec)))
+
+    def planner_against(self, rival: str | None) -> str:
+        """A `plan` that names no model of the others is given this one."""
+        head, _, settings = self._planner.partition(":")
+        if rival is None or not head.startswith("plan") or "model=" in settings:
+            return self._planner
+        return f"{head}:{','.join([*split_settings(settings), f'model=({rival})'])}"
 
     def to_load(self, name: str, agent_id: str, spec: GameSpec) -> str | None:
         """What to load for an agent of a record. Its id comes first, since that names a version."""

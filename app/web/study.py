@@ -78,9 +78,17 @@ class Study:
         return opinion, notices
 
     def worth(self, hand: int, step: int) -> tuple[dict[int, Worth], list[str]]:
+        """Against the agent that really sat opposite, if there was one that may be loaded."""
+        position = self.position(hand, step)
+        rivals = {
+            self._offers.to_load(*seated, position.game_spec)
+            for seat, seated in enumerate(self.seated(hand))
+            if seat != position.player
+        }
+        name = self._offers.planner_against(rivals.pop() if len(rivals) == 1 else None)
         with self._asking:
-            planner, notices = self._reminded(self._offers.planner, hand, step)
-            return worth_of_moves(planner, self.position(hand, step)), notices
+            planner, notices = self._reminded(name, hand, step)
+            return worth_of_moves(planner, position), notices
 
     def lineup(self, hand: int, spec: GameSpec, person: int | None) -> list[str | None]:
         """For playing on. The coach stands in for those who cannot be loaded."""

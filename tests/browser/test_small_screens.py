@@ -38,7 +38,8 @@ def test_buttons_coach_and_showdown_are_on_the_screen(visit, table_address, size
     tables = [open_table(table_address, "cow_poke", SIX_SEATS, stop, **options) for stop in stops]
     page = visit(table_address, tables[0], size)
     page.wait_for_selector(READY)
-    page.click("#coach-on")
+    expect(page.locator("#coach-on")).to_be_in_viewport(ratio=0.99)
+    page.keyboard.press("?")
     expect_to_fit(page, "#buttons button", "#coach-moves li")
     page.evaluate("id => location.hash = id", tables[1])
     expect(page.locator("#buttons .spot").first).to_be_visible()

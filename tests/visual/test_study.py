@@ -114,6 +114,12 @@ def test_playing_on_in_a_match_keeps_the_stacks_and_the_agents(matches):
     [
         ("pretrained", "pretrained-v0 sha256:12ab", "pretrained-v0"),
         ("search", "search-v0:samples=30", "search-v0:samples=30"),
+        ("plan:agent=(search:samples=5)", "", "plan:agent=(search:samples=5)"),
+        (
+            "plan",
+            "plan-v0:agent=(pretrained-v0 sha256:1),caution=0.5",
+            "plan-v0:agent=(pretrained-v0),caution=0.5",
+        ),
         ("plan:agent=runs/a", "plan-v0:agent=(sha256:12ab)", None),
         ("plan:agent=(visual.kit:broken)", "", None),
         ("random:seed", "", None),
@@ -142,6 +148,18 @@ def test_an_agent_with_memory_is_reminded_of_its_match(record_file, tmp_path, mo
     advice = ask("hands/2/7/advice")
     assert advice["value"] == 5
     assert "only its last 5 turns" in advice["notices"][0]
+
+
+@pytest.mark.parametrize(
+    ("planner", "used"),
+    [
+        ("plan", "plan:model=(search)"),
+        ("plan:agent=greedy", "plan:agent=greedy,model=(search)"),
+        ("plan:model=random", "plan:model=random"),
+    ],
+)
+def test_the_planner_expects_the_real_rival_unless_told_otherwise(planner, used):
+    assert Offers(planner=planner).planner_against("search") == used
 
 
 def test_a_move_is_costly_only_beyond_the_noise():

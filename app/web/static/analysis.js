@@ -79,7 +79,8 @@ export class Analysis {
     const answers = (weighing.checked ? outline.decisions : []).map((step) => ({ step, ...this.#answer("worth", step) }));
     const costly = answers
       .map(({ step, moves, played }) => ({ step, ...moves?.find(({ action }) => action === played) }))
-      .filter(({ cost }) => cost);
+      .filter(({ cost }) => cost)
+      .sort((one, other) => other.cost - one.cost);
     const done = answers.filter(({ moves }) => moves).length;
     let note = costly.length ? `What they cost, in ${moment.unit}:` : "No move was clearly worse than the best.";
     if (done < answers.length) note = `Weighed ${done} of ${answers.length} moves…`;

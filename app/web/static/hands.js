@@ -17,7 +17,7 @@ byId("later").onclick = () => turnTo(page + 1);
 byId("hands-close").onclick = () => dialog.close();
 
 /** It opens as it was left, so that one can work down a sorted list. */
-export function listHands(at, outline) {
+export async function listHands(at, outline) {
   if (outline && at.table !== place?.table) {
     const fill = (select, options) => select.replaceChildren(new Option("any", ""), ...options);
     fill(form.elements.agent, outline.agents.map(([name, label]) => new Option(label, name)));
@@ -26,7 +26,8 @@ export function listHands(at, outline) {
   }
   place = at;
   dialog.showModal();
-  turnTo(page);
+  await turnTo(page);
+  byId("hands-rows").querySelector(".current")?.scrollIntoView({ block: "center" });
 }
 
 async function turnTo(wanted) {
@@ -59,7 +60,6 @@ function show({ count, first, means, rows }, query) {
   byId("hands-means").replaceChildren(count ? "Mean a hand:" : "", ...means.map(result(2)));
   byId("hands-rows").replaceChildren(...rows.map(row));
   byId("hands-rows").scrollTop = 0;
-  byId("hands-rows").querySelector(".current")?.scrollIntoView({ block: "center" });
   byId("earlier").disabled = !first;
   byId("later").disabled = first + rows.length >= count;
 }
