@@ -5,11 +5,12 @@ import os
 import platform
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import pettingzoo
 
-from benchmarks import engines, footprint
+from benchmarks import engines, footprint, solving
 from benchmarks.timing import Workload, rates
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
 
@@ -95,13 +96,23 @@ def start_up() -> Iterator[str]:
 
 
 def evaluation() -> Iterator[str]:
-    yield from ("| two checkpoints | hands | s | peak MB |", "|---|--:|--:|--:|")
-    for game in GAMES:
-        seconds, peak = footprint.evaluation_cost(game.GAME.name, 100_000)
-        yield f"| {game.GAME.title} | 100,000 | {seconds:.0f} | {peak / 1e6:.0f} |"
+    yield from ("| against itself | hands | s | peak MB |", "|---|--:|--:|--:|")
+    for game, agent in product(GAMES, ("pretrained-v0", "pretrained-v1")):
+        seconds, peak = footprint.evaluation_cost(game.GAME.name, agent, 100_000)
+        yield f"| {game.GAME.title}, `{agent}` | 100,000 | {seconds:.0f} | {peak / 1e6:.0f} |"
 
 
-PARTS = {f.__name__: f for f in (aec, batch, ranking, training, scaling, start_up, evaluation)}
+def rollouts() -> Iterator[str]:
+    from benchmarks import learners
+
+    for name, (game, options) in TABLES.items():
+        yield f"{name}:\n"
+        yield from against(learners.ONE_SEAT, learners.trainers(game, **options), rounds=5)
+        yield ""
+
+
+PARTS = {f.__name__: f for f in (aec, batch, ranking, training, rollouts, scaling, start_up)}
+PARTS |= {"evaluation": evaluation, "solving": solving.table}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))

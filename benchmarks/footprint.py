@@ -24,7 +24,7 @@ for _ in range(4):
 """
 _EVALUATION = """
 from pokerzoo.training.arena import evaluate
-evaluate("{game}", ["pretrained", "pretrained"], deals={hands} // 2, num_threads=2)
+evaluate("{game}", ["{agent}"] * 2, deals={hands} // 2, num_threads=2)
 """
 
 
@@ -49,11 +49,15 @@ def help_seconds() -> float:
 
 def peak_bytes(game: str, tables: int) -> int:
     """Linux only."""
-    return 1024 * int(_run("-c", _STEPPING.format(game=game, tables=tables) + _PEAK_MEMORY)[1])
+    return cost_of(_STEPPING.format(game=game, tables=tables))[1]
 
 
-def evaluation_cost(game: str, hands: int) -> tuple[float, int]:
-    """Seconds and peak bytes for a match between two checkpoints, start-up included."""
-    code = _EVALUATION.format(game=game, hands=hands) + _PEAK_MEMORY
-    seconds, peak = _run("-c", code, OMP_NUM_THREADS="1")  # as the command line sets it
-    return seconds, 1024 * int(peak)
+def cost_of(code: str) -> tuple[float, int, str]:
+    """Its seconds and peak bytes, start-up included, and what it printed."""
+    seconds, printed = _run("-c", code + _PEAK_MEMORY, OMP_NUM_THREADS="1")  # as our commands do
+    *lines, peak = printed.splitlines()
+    return seconds, 1024 * int(peak), "\n".join(lines)
+
+
+def evaluation_cost(game: str, agent: str, hands: int) -> tuple[float, int]:
+    return cost_of(_EVALUATION.format(game=game, agent=agent, hands=hands))[:2]

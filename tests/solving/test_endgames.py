@@ -1,0 +1,49 @@
+"""The named endgames never change, and can be named wherever a game can."""
+
+import hashlib
+import json
+
+import gymnasium
+import pettingzoo
+import pytest
+
+from pokerzoo.envs import game_spec
+from pokerzoo.envs.endgames import ENDGAMES
+from pokerzoo.training.arena import evaluate
+from pokerzoo.training.selfplay import SeatVecEnv
+from pokerzoo.training.selfplay.config import TrainConfig
+from pokerzoo.training.solving import Endgame
+from pokerzoo.training.train import train
+
+PINNED = {
+    "israeli_endgame_tiny": "ac75fe1bab39ff06",
+    "cow_endgame_tiny": "06345c107ead73e8",
+    "cow_endgame_small": "b964bbe75c58eb15",
+    "cow_endgame_medium": "f922b034e293b01e",
+    "cow_endgame_large": "5422f7cdd31c6fdf",
+}
+
+
+@pytest.mark.parametrize("name", ENDGAMES)
+def test_an_endgame_never_changes(name):
+    spec = game_spec(name)
+    text = json.dumps([spec.game.id, spec.option_values()], sort_keys=True)
+    assert hashlib.sha256(text.encode()).hexdigest()[:16] == PINNED[name]
+
+
+def test_an_endgame_is_named_as_a_game_is():
+    spec = game_spec("Cow-Endgame-Small")
+    assert spec == evaluate("cow_endgame_small", ["random"] * 2, deals=2).spec
+    assert spec == gymnasium.make("pokerzoo/CowEndgameSmall-v0").unwrapped.game_spec
+    assert spec == pettingzoo.make("aec", "pokerzoo/cow_endgame_small-v0").game_spec
+    assert spec == SeatVecEnv("cow_endgame_small", 2).game_spec
+    assert spec.replace(max_bets=3) == game_spec("cow_endgame_small", max_bets=3)
+
+
+def test_training_on_one_logs_exact_exploitability(tmp_path):
+    sizes = {"total_steps": 1_024, "num_envs": 128, "rollout_steps": 4, "evaluations": 2}
+    config = TrainConfig(game="cow_endgame_tiny", **sizes, panel=["random"], panel_deals=2)
+    logged = [row["exploitability"] for row in train(config, tmp_path) if "panel" in row]
+    endgame, saved = Endgame(config.specs()[0]), sorted((tmp_path / "checkpoints").iterdir())
+    assert len(logged) == 2
+    assert logged == pytest.approx([endgame.best_response(each).exploitability for each in saved])

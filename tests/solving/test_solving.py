@@ -1,0 +1,109 @@
+"""The solver, against known figures and against play."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from pokerzoo.envs import game_spec
+from pokerzoo.training.agents import load_agent
+from pokerzoo.training.arena import evaluate
+from pokerzoo.training.solve import solve
+from pokerzoo.training.solving import Endgame
+
+STARTS = Path(__file__).parents[1] / "starts"
+SHORT = {"max_quiet_sows": 0, "max_bets": 2}
+
+
+def spec_for(game):
+    return game_spec(game, start=STARTS / f"{game}.json", **(SHORT if game == "cow_poke" else {}))
+
+
+@pytest.fixture(scope="module")
+def israeli():
+    return Endgame(spec_for("israeli_poker"))
+
+
+# These figures come from a separate implementation of the rules and of CFR+.
+@pytest.mark.parametrize(
+    ("game", "value", "of_random"),
+    [("israeli_poker", 0.5458, 0.232143), ("cow_poke", 0.372, 2.498795)],
+)
+def test_the_reference_starts_have_their_known_figures(game, value, of_random):
+    solution = solve(spec_for(game), ["random"]).to_dict()
+    assert solution["value"] == pytest.approx(value, abs=1e-3)
+    assert 0 <= solution["exploitability"] <= 1e-3
+    assert solution["results"][0]["exploitability"] == pytest.approx(of_random, abs=1e-6)
+
+
+def test_a_best_response_wins_in_play_what_it_claims():
+    spec = spec_for("cow_poke")
+    response = Endgame(spec).best_response("greedy")
+    low, high = evaluate(spec, [response.agent, "greedy"], deals=4_000).results[0].ci95
+    assert 0 < low < response.exploitability < high
+
+
+def test_a_mixture_is_answered_as_one_that_keeps_its_member_for_the_hand(israeli):
+    mixture = {"greedy": 3, "random": 1}
+    response = israeli.best_response(mixture)
+    apart = [israeli.best_response(member).exploitability for member in mixture]
+    assert response.exploitability < np.average(apart, weights=[3, 1])
+    low, high = evaluate(israeli.spec, [response.agent, mixture], deals=5_000).results[0].ci95
+    assert low < response.exploitability < high
+
+
+def test_a_saved_equilibrium_is_an_agent_of_its_endgame_alone(israeli, tmp_path):
+    equilibrium, path = israeli.equilibrium(), tmp_path / "solved.npz"
+    equilibrium.agent.save(path)
+    found = israeli.best_response(path).exploitability
+    assert found == pytest.approx(equilibrium.exploitability, abs=1e-6)
+    with pytest.raises(ValueError, match="solves another endgame"):
+        load_agent(path, game_spec("israeli_endgame_tiny"))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda arrays: arrays.pop("about"), "not a policy table"),
+        (lambda arrays: arrays.update(about=np.array([{}])), "not a policy table"),
+        (lambda arrays: arrays.update(about=json.dumps({"format": 2})), "upgrade"),
+        (lambda arrays: arrays.update(table=arrays["table"] * np.nan), "it is damaged"),
+        (lambda arrays: arrays.update(keys=arrays["keys"][1:]), "it is damaged"),
+    ],
+)
+def test_a_damaged_table_is_refused(israeli, tmp_path, change, cause):
+    path = tmp_path / "solved.npz"
+    israeli.equilibrium(max_iterations=1).agent.save(path)
+    with np.load(path) as file:
+        arrays = dict(file)
+    change(arrays)
+    np.savez(path, **arrays)
+    with pytest.raises(ValueError, match=cause):
+        load_agent(path, israeli.spec)
+
+
+def test_an_agent_with_memory_is_refused(israeli):
+    class Remembering:
+        def reset(self, tables):
+            self.turns = 0
+
+        def act(self, turns):
+            return turns["action_mask"].argmax(axis=1)
+
+    with pytest.raises(ValueError, match="keeps memory"):
+        israeli.best_response(Remembering())
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        (game_spec("cow_poke"), "give the option start"),
+        (game_spec("cow_poke", num_players=3, start={"actions": [11]}), "two players"),
+        (game_spec("israeli_poker", start={"actions": [0]}), "too large.*Name more"),
+        (game_spec("cow_endgame_small", max_bets=1_000, stack=10**6), "too large.*max_bets"),
+    ],
+)
+def test_what_cannot_be_solved_is_refused(spec, cause):
+    with pytest.raises(ValueError, match=cause):
+        Endgame(spec)
