@@ -50,6 +50,11 @@ def batch() -> Iterator[str]:
     return against("Pgx `leduc_holdem`", {**batches, "Pgx `leduc_holdem`": engines.pgx_leduc()})
 
 
+def inputs() -> Iterator[str]:
+    for game in GAMES:
+        yield from (f"{game.GAME.title}:\n", *against("raw", engines.other_ways(game)), "")
+
+
 def ranking() -> Iterator[str]:
     rankers = {"`hand_values`": engines.our_ranking(), "`eval7`": engines.eval7_ranking()}
     return against("`eval7`", rankers)
@@ -111,8 +116,8 @@ def rollouts() -> Iterator[str]:
         yield ""
 
 
-PARTS = {f.__name__: f for f in (aec, batch, ranking, training, rollouts, scaling, start_up)}
-PARTS |= {"evaluation": evaluation, "solving": solving.table}
+PARTS = {f.__name__: f for f in (aec, batch, inputs, ranking, training, rollouts, scaling)}
+PARTS |= {"start_up": start_up, "evaluation": evaluation, "solving": solving.table}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
