@@ -49,11 +49,9 @@ class Seating:
         self._take(opponents, shares)
         reseed(newcomers, self._random.integers(2**63, size=len(newcomers)).tolist())
         _begin_episodes(newcomers, self.tables.rows)
-        staying = renumbered[self._lineup]
+        staying = np.where(self._lineup == NOBODY, NOBODY, renumbered[self._lineup])
         self._seat_opponents(self.tables.rows)
-        self._lineup = np.where(
-            (staying == NOBODY) | (self._lineup == NOBODY), self._lineup, staying
-        )
+        np.copyto(self._lineup, staying, where=staying != NOBODY)
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))

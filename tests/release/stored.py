@@ -60,6 +60,14 @@ def gym(env, chance):
     return summary(*results, info["action_mask"], info["seat"], following)
 
 
+def gym_ended(env, chance):
+    """Resets only when it must, so that it can be saved at an episode's end."""
+    try:
+        return summary(*env.step(any_legal(env.unwrapped.action_masks(), chance)[0])[:3])
+    except RuntimeError:
+        return summary(env.reset()[0])
+
+
 def gym_vector(env, chance):
     *results, infos = env.step(any_legal(env.action_masks(), chance))
     return summary(*results, infos["action_mask"], infos["seat"])
@@ -84,6 +92,14 @@ def spiel(state, chance):
 
 def started(env, **seed):
     env.reset(**seed)
+    return env
+
+
+def due_to_end(make, play):
+    """An episode of Israeli Poker ends with the 41st call, of which `in_mid_hand` makes 27."""
+    env, chance = started(make(ISRAELI_POKER), seed=15), random.Random(0)
+    for _ in range(14):
+        play(env, chance)
     return env
 
 
@@ -128,6 +144,8 @@ PICKLED = {
             seed=11,
         ),
     ),
+    "gym_ended": (gym_ended, lambda: due_to_end(gymnasium.make, gym_ended)),
+    "gym_vector_ended": (gym_vector, lambda: due_to_end(gymnasium.make_vec, gym_vector)),
     "vec_env": (
         vec_env,
         lambda: started(

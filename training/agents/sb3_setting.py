@@ -37,9 +37,8 @@ def setting_of(model: Any, env: VecEnv | None) -> Setting:
 
     # A saved model names no wrappers. Its only witnesses are the last observations that it met.
     last = model._last_obs
-    lacks_normalizer = model._last_original_obs is not None and not any(
-        type(each) is VecNormalize for each in _layers(env)
-    )
+    had_normalizer = model._last_original_obs is not None
+    lacks_normalizer = had_normalizer and VecNormalize not in map(type, _layers(env))
     if normalizers := [each for each in wrappers if isinstance(each, VecNormalize)]:
         last = getattr(normalizers[0], "old_obs", None)
     if last is None and inner and _might_change_observations(inner):
