@@ -149,6 +149,7 @@ def test_plan_beats_the_agent_that_it_is_built_on():
     "options",
     [
         {"num_players": 6, "limit": "no_limit", "stack": [3, 40, 9, 200, 1, 17], "hands": 3},
+        {"max_quiet_sows": 10_000},
         {"ante": 5, "stack": 5, "max_quiet_sows": 0, "hands": 2},
         {"limit": "pot", "sow_from": "bottom", "max_quiet_sows": 3, "encoding": "planes"},
     ],

@@ -22,6 +22,7 @@ from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
 from pokerzoo.training.agents.planning.recall import UNSEEN, Recollection
 
 Blocks = dict[str, Array]  # a batch of raw observations, decoded
+_LONGEST_WAIT = 40  # sowings, in a rollout
 
 
 class Guide:
@@ -39,6 +40,9 @@ class Guide:
     def is_late(self, blocks: Blocks, masks: Array) -> Array:
         """Is the end near enough for rollouts to reach it?"""
         return np.ones(len(masks), bool)
+
+    def hasten(self, tables: Array) -> None:
+        """Keep the rollouts from these tables short."""
 
     def equipped(self, agent: Agent) -> Agent:
         """`agent`, with any search that is the game's own."""
@@ -60,9 +64,8 @@ class IsraeliPokerGuide(Guide):
         decks[:, :CARDS_IN_PLAY] = np.where(placed & (cards != FACE_DOWN), cards, UNSEEN)
         decks[hands[:, 0], placed.sum(axis=1)] = blocks["card"] - 1
         actions = columns[:, CARDS_IN_ROW : placed.sum(axis=1).max()]
-        return Recollection(
-            decks, 1 - dealing, actions, np.full((len(decks), actions.shape[1] + 1), NOBODY)
-        )
+        no_draws = np.full((len(decks), actions.shape[1] + 1), NOBODY)
+        return Recollection(decks, 1 - dealing, actions, no_draws)
 
     def table_fields(self, blocks: Blocks) -> dict[str, Any]:
         wild_ranks = blocks["wild_ranks"] @ (1 << np.arange(blocks["wild_ranks"].shape[1]))
@@ -84,6 +87,10 @@ class CowPokeGuide(Guide):
         """A bet, with one sower left at most."""
         sowers = (blocks["live"] > 0) & (blocks["up_cards"][:, :, UP_CARDS - 1] == 0)
         return np.asarray((masks[:, CALL] > 0) & (sowers.sum(axis=1) <= 1))
+
+    def hasten(self, tables: Array) -> None:
+        soon = tables["quiet_sows"] + _LONGEST_WAIT
+        tables["max_quiet_sows"] = np.minimum(tables["max_quiet_sows"], soon)
 
     def equipped(self, agent: Agent) -> Agent:
         return SowingSearch(agent)

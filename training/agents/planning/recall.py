@@ -26,7 +26,7 @@ class Recollection(NamedTuple):
 
     @classmethod
     def from_tokens(cls, history: Array) -> "Recollection":
-        kinds, values = history[:, :, KIND], history.astype(np.int64) - 1
+        kinds, values = history[:, :, KIND], history.astype(np.int16) - 1
         moves = np.cumsum(kinds == MOVE, axis=1)
         decks = np.full((len(history), NUM_CARDS), UNSEEN, np.int8)
         actions = np.full((len(history), moves.max()), NOBODY)
@@ -38,7 +38,7 @@ class Recollection(NamedTuple):
         ):
             hands, tokens = np.nonzero(kinds == kind)
             out[hands, index[hands, tokens]] = values[hands, tokens, column]
-        return cls(decks, values[:, 0, SEAT], actions, draws)
+        return cls(decks, values[:, 0, SEAT].astype(np.int64), actions, draws)
 
     def hidden_places(self) -> Array:
         """A bit for each place in the deck whose card is unseen."""
@@ -64,7 +64,7 @@ class Recollection(NamedTuple):
         if ((self.dealers < 0) | (self.dealers >= state["num_players"])).any():
             raise ValueError(MISMATCH)
         state["scripted_draw"] = self.draws[:, 0]
-        tables.restart(tables.rows, self.whole_decks(), np.ascontiguousarray(self.dealers))
+        tables.restart(tables.rows, self.whole_decks(), self.dealers)
         for move in range(self.actions.shape[1]):
             rows = np.flatnonzero(self.actions[:, move] != NOBODY)
             actions = self.actions[rows, move]

@@ -4,6 +4,7 @@ import numpy as np
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.agents.base import Turns
 from pokerzoo.training.agents.planning.beliefs import Beliefs
@@ -13,6 +14,7 @@ from pokerzoo.training.agents.planning.rollouts import Players, Rollouts
 from pokerzoo.training.agents.planning.step import Losses
 
 _DEPTH = 2  # moves before a value may end a rollout that is far from the hand's end
+_MOVES_WEIGHED = 400  # the latest; only a long clock allows more
 _FIRST_LOOK = 24  # samples
 
 
@@ -34,6 +36,7 @@ class Search:
         self._hidden = seen.hidden_places()
         self._tables = self._empty_tables()
         self.decks = self._believe(seen, samples).sample()
+        self._guide.hasten(self._tables.array)
 
     def returns(self) -> Array:
         """[turns, samples, actions]: the reward of each legal move on each deck, or else NaN."""
@@ -76,9 +79,12 @@ class Search:
         tables, start = self._tables, self._spec.start
         beliefs = Beliefs(seen, self._spec.num_players, samples, self._random)
 
+        scripted = len(start.actions) if start else 0  # nobody chose a start's moves
+        first = np.maximum((seen.actions != NOBODY).sum(axis=1) - _MOVES_WEIGHED, scripted)
+
         def weigh(move: int, rows: Array, actions: Array) -> None:
-            if not start or move >= len(start.actions):  # nobody chose a start's moves
-                beliefs.weigh(tables, rows, actions, self._players.rivals)
+            if (telling := move >= first[rows]).any():
+                beliefs.weigh(tables, rows[telling], actions[telling], self._players.rivals)
 
         seen.replay(tables, weigh)
         legal = self._masks @ (1 << np.arange(self._spec.num_actions))
