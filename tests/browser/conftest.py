@@ -97,7 +97,7 @@ def launched():
 @pytest.fixture
 def visit(launched, request):
     """Opens a page. A script error, or a request to anywhere else, fails the test."""
-    browser = launched(getattr(request, "param", os.environ.get("TEST_BROWSER", "chromium")))
+    browser = launched(getattr(request, "param", "chromium"))
     contexts, faults = [], []
 
     def visit(address, place="", size=WIDE, touch=False, animated=False, hurried=True):
