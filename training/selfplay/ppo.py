@@ -24,6 +24,7 @@ from pokerzoo.training.selfplay.schema import TrainConfig
 from pokerzoo.training.selfplay.weights import follow
 
 _LOGGED = ("value_loss", "approx_kl", "clip_fraction", "explained_variance")
+_CRITIC_PACE = 1 / 8  # of the learning rate, for its noise goes straight into the advantages
 _TINY = 1e-30  # in place of a probability of 0, whose logarithm would spoil the sums
 
 
@@ -71,8 +72,8 @@ class PPO(Algorithm):
 
         def minibatches(size: int) -> Iterator[Batch]:
             for batch in rollout.minibatches(size, self.random, self.network, **targets):
-                self._teach_critic(batch)
                 yield batch
+                self._teach_critic(batch)
 
         ready = rollout.ready
         self.ppo.rollout_buffer = _Buffer(minibatches, values[ready], targets["target"][ready])
@@ -94,10 +95,11 @@ class PPO(Algorithm):
         return self.critic.forward(*inputs).cpu().numpy()
 
     def _teach_critic(self, batch: Batch) -> None:
+        """On the network's newest values: on the rollout's, both would mend the same error."""
         if self.critic and self._critic_optimizer:
-            self._critic_optimizer.param_groups[0]["lr"] = self._learning_rate
+            self._critic_optimizer.param_groups[0]["lr"] = self._learning_rate * _CRITIC_PACE
             self._critic_optimizer.zero_grad()
-            values = self.critic(batch["views"], batch["value"])
+            values = self.critic(batch["views"], self.policy.latest_values)
             torch.autograd.backward(nn.functional.mse_loss(values, batch["target"]))
             self._critic_optimizer.step()
 
@@ -127,6 +129,7 @@ class _Policy:
         self, batch: Batch, actions: Tensor, action_masks: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         log_policy, values, _ = replay(self.network, batch)
+        self.latest_values = values.detach()
         policy = log_policy.softmax(dim=1)  # exp is slow on the illegal moves' huge negatives
 
         def expected(name: str, log_ratios: Tensor) -> Tensor:
