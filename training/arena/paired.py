@@ -51,4 +51,5 @@ class _SharingLuck(Agent):
         derive_keys(np.full(len(tables), self._key), labels, keys)
         totals = self.agent.probabilities(turns).cumsum(axis=1, dtype=np.float64)
         thresholds = (keys & 2**48 - 1) / 2**48 * totals[:, -1]
-        return np.eye(self.spec.num_actions)[(totals > thresholds[:, None]).argmax(axis=1)]
+        actions = (totals > thresholds[:, None]).argmax(axis=1)
+        return np.asarray(np.eye(self.spec.num_actions)[actions])

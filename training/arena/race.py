@@ -28,8 +28,8 @@ class Race:
             if name not in self.agents:
                 self.agents[name], self._rounds[name] = agent, []
                 self._play_round(name)
-        while name := self._next_to_play():
-            self._play_round(name)
+        while due := self._next_to_play():
+            self._play_round(due)
 
     def means(self) -> dict[str, float]:
         """Each one's reward a hand, over the deals that it played."""

@@ -41,7 +41,7 @@ class SowingSearch(Agent):
     def probabilities(self, turns: Turns) -> Array:
         chosen = np.zeros(turns["action_mask"].shape)
         self.threads.run(partial(choose_sowings, depth=self.depth), turns["observation"], chosen)
-        others = ~chosen.any(axis=1)
+        others = chosen.sum(axis=1) == 0
         asked = others | self.keeps_memory  # a memory must meet every turn
         if asked.any():
             self.agent.threads = self.threads
