@@ -26,6 +26,7 @@ def batches_and_outputs(network, spec):
     [
         ("cow_poke", "slots"),
         ("cow_poke", "cards"),
+        ("cow_poke", "history"),
         ("cow_poke", "counting"),
         ("israeli_poker", "afterstates"),
         ("israeli_poker", "cards"),

@@ -4,7 +4,13 @@ from pokerzoo.envs.extras import require
 
 require("train", "pokerzoo.training.networks")
 
-from pokerzoo.training.networks import cards, mlp, searching, slots  # noqa: E402, F401 (they register)
+from pokerzoo.training.networks import (  # noqa: E402, F401 (they register)
+    cards,
+    history,
+    mlp,
+    searching,
+    slots,
+)
 from pokerzoo.training.networks.checkpoint import load_checkpoint, save_network  # noqa: E402
 from pokerzoo.training.networks.export import export_network, export_onnx  # noqa: E402
 from pokerzoo.training.networks.registry import make_network, register_network  # noqa: E402
