@@ -109,9 +109,8 @@ def test_a_model_that_was_trained_with_features_plays_without_them():
 def test_a_saved_model_needs_its_normalizer_back(tmp_path):
     model = model_in(VecNormalize(tables()))
     model.get_env().save(tmp_path / "statistics")
-    for env in (None, tables()):
-        with pytest.raises(ValueError, match="trained under VecNormalize"):
-            from_sb3(reloaded(model, tmp_path, env))
+    with pytest.warns(UserWarning, match="If it was trained under VecNormalize"):
+        from_sb3(reloaded(model, tmp_path))
     turn = tables().reset(), np.ones((TABLES, 5))
     normalizer = VecNormalize.load(tmp_path / "statistics", tables())
     assert (from_sb3(reloaded(model, tmp_path), normalizer)(*turn) == from_sb3(model)(*turn)).all()
@@ -127,7 +126,7 @@ def test_a_saved_model_needs_its_normalizer_back(tmp_path):
 )
 def test_wrappers_that_leave_observations_alone_are_no_bar(make, tmp_path):
     model, turn = model_in(make()), (tables().reset(), np.ones((TABLES, 5)))
-    assert (from_sb3(reloaded(model, tmp_path))(*turn) == from_sb3(model)(*turn)).all()
+    assert (from_sb3(reloaded(model, tmp_path), make())(*turn) == from_sb3(model)(*turn)).all()
 
 
 def without_features(observations):
@@ -152,7 +151,7 @@ def without_features(observations):
 )
 def test_what_cannot_be_played_as_it_was_trained_is_refused(make, kind, message, tmp_path):
     trained = model_in(make(), kind)
-    for model in (trained, reloaded(trained, tmp_path), model_in(make(), kind, steps=0)):
+    for model in (trained, reloaded(trained, tmp_path, make()), model_in(make(), kind, steps=0)):
         with pytest.raises(ValueError, match=message):
             from_sb3(model)
 

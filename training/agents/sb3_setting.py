@@ -1,5 +1,6 @@
 """Finding out what lay between a game and a model of Stable-Baselines3 in training."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -19,6 +20,10 @@ _ADVICE = (
     "from_sb3(model, env) plays a model through the VecNormalize and VecFrameStack of the env that "
     "it was trained in; for any other wrapper that changes observations, write a policy"
 )
+_UNKNOWN = (
+    "a saved model names no wrappers, so this one is shown plain observations. If it was trained "
+    "under VecNormalize, or to silence this, give from_sb3(model, env) its training env"
+)
 
 
 class Setting(NamedTuple):
@@ -35,19 +40,24 @@ def setting_of(model: Any, env: VecEnv | None) -> Setting:
     wrappers, inner = _unwrapped(env)
     setting = Setting(_spec_giving((inner or model).observation_space), wrappers, inner)
 
-    # A saved model names no wrappers. Its only witnesses are the last observations that it met.
-    last = model._last_obs
-    had_normalizer = model._last_original_obs is not None
-    lacks_normalizer = had_normalizer and VecNormalize not in map(type, _layers(env))
-    if normalizers := [each for each in wrappers if isinstance(each, VecNormalize)]:
-        last = getattr(normalizers[0], "old_obs", None)
-    if last is None and inner and _might_change_observations(inner):
-        last = inner.reset()
-    if lacks_normalizer and (last is None or not _are_genuine(setting.spec, last)):
-        raise ValueError(f"the model was trained under VecNormalize: {_ADVICE}")
-    if last is not None and not _are_genuine(setting.spec, last):
+    if inner is None:
+        warnings.warn(_UNKNOWN, stacklevel=4)
+    elif _might_change_observations(inner) and not _are_genuine(
+        setting.spec, _sample_from(inner, model, wrappers)
+    ):
         raise ValueError(f"a wrapper normalized or changed the model's observations: {_ADVICE}")
     return setting
+
+
+def _sample_from(inner: VecEnv, model: Any, wrappers: list[Any]) -> Array:
+    """Observations that `inner` gave, if possible without the reset that would upset a run."""
+    normalizers = [each for each in wrappers if isinstance(each, VecNormalize)]
+    if normalizers and hasattr(normalizers[0], "old_obs"):
+        return np.asarray(normalizers[0].get_original_obs())
+    if not normalizers and model.rollout_buffer.size() and inner in _with_layers(model.get_env()):
+        stored = model.rollout_buffer.observations
+        return np.asarray(stored.reshape(-1, stored.shape[-1])[: inner.num_envs])
+    return np.asarray(inner.reset())
 
 
 def _unwrapped(env: Any) -> tuple[list[Any], Any]:
@@ -56,13 +66,13 @@ def _unwrapped(env: Any) -> tuple[list[Any], Any]:
         if type(env) is VecFrameStack or (type(env) is VecNormalize and env.norm_obs):
             wrappers.insert(0, env)
         env = env.venv
-    if any(isinstance(each, _REPLAYED) for each in _layers(env)):
+    if any(isinstance(each, _REPLAYED) for each in _with_layers(env)):
         raise ValueError(f"{type(env).__name__} may change observations: {_ADVICE}")
     return wrappers, env
 
 
-def _layers(env: VecEnv | None) -> list[VecEnvWrapper]:
-    return [env, *_layers(env.venv)] if isinstance(env, VecEnvWrapper) else []
+def _with_layers(env: VecEnv | None) -> list[VecEnv | None]:
+    return [env, *_with_layers(env.venv)] if isinstance(env, VecEnvWrapper) else [env]
 
 
 def _spec_giving(space: gymnasium.Space[Any]) -> GameSpec:
