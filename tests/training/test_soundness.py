@@ -131,3 +131,19 @@ def test_it_has_a_value_for_every_seat_on_turn_or_off(game):
         views = [position.observe(seat) for seat in range(2)]
         assert np.isfinite(agent.value(views)).all()
         position.step(agent.act(views[position.player]))
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "expected"),
+    [
+        ("cow_poke", {}, (6.5830, 1.5041)),
+        ("cow_poke", {"num_players": 4}, (8.1547, 1.1221)),
+        ("cow_poke", {"limit": "pot"}, (6.6799, 0.5222)),
+        ("israeli_poker", {}, (2.0429, -0.0808)),
+    ],
+)
+def test_neither_its_weights_nor_its_search_ever_change(game, options, expected):
+    spec = game_spec(game, **options)
+    turns, agent = turns_of(spec, "greedy-v0", 20), load_agent("pretrained-v1", spec)
+    mean_action = (agent.action_probs(turns) @ np.arange(spec.num_actions)).mean()
+    assert (mean_action, agent.value(turns).mean()) == pytest.approx(expected, abs=1e-3)
