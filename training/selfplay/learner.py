@@ -3,6 +3,7 @@
 import copy
 import re
 from concurrent.futures import ThreadPoolExecutor
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,9 @@ _OUR_FIGURES = {"steps", "seconds", "panel"}  # a run folder goes by these
 
 
 class Learner:
+    _ahead: Rollout | None  # played during the last update
+    _stint: list[float]  # the returns against the snapshot that is playing
+
     def __init__(self, config: TrainConfig):
         self.config, self.steps = config, 0
         self.spec = spec = config.specs()[0]
@@ -83,7 +87,7 @@ class Learner:
         self._stint += (self._ahead or rollout).returns.get(PAST, [])
         for name in figures.keys() & _OUR_FIGURES:
             raise ValueError(f"the algorithm must log {name!r} under another name")
-        returns = {f"return/{name}": np.mean(each) for name, each in rollout.returns.items()}
+        returns = {f"return/{name}": fmean(each) for name, each in rollout.returns.items()}
         return {name: float(figure) for name, figure in {**figures, **returns}.items()}
 
     def checkpoint(self) -> Checkpoint:
@@ -132,8 +136,7 @@ class Learner:
         set_random_seed(seed)
         self.collector.reset(seed)
         self._random, self.algorithm.random = np.random.default_rng(seed).spawn(2)
-        self._ahead: Rollout | None = None
-        self._stint: list[float] = []
+        self._ahead, self._stint = None, []
 
     def _tend_pool(self) -> None:
         config = self.config

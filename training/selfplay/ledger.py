@@ -24,7 +24,7 @@ class Ledger:
         self._count = 0
 
     def is_full(self) -> bool:
-        return self._count - np.count_nonzero(self._open != _NONE) >= self.size
+        return self._count - int(np.count_nonzero(self._open != _NONE)) >= self.size
 
     def add(self, tables: Array, seats: Array, notes: Mapping[str, Array]) -> None:
         rows = self._count + np.arange(len(tables))

@@ -50,7 +50,7 @@ class PPO(Algorithm):
             max_grad_norm=config.max_grad_norm,
             device="cpu",
         )
-        self.ppo.policy = self.policy
+        self.ppo.policy = self.policy  # type: ignore[assignment]
         self.ppo.set_logger(Logger(None, []))
 
     def saved(self) -> dict[str, Part]:

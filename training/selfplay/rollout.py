@@ -62,7 +62,8 @@ class Rollout:
 
     def _shuffled_seats(self, random: np.random.Generator) -> Array:
         seats = (self["table"] * MAX_PLAYERS + self["seat"])[self.ready]
-        return self.ready[random.permutation(seats.max() + 1)[seats].argsort(kind="stable")]
+        order: Array = random.permutation(seats.max() + 1)[seats].argsort(kind="stable")
+        return self.ready[order]
 
 
 def replay(network: nn.Module, batch: Batch) -> Outputs:

@@ -17,8 +17,8 @@ def follow(average: nn.Module, network: nn.Module, share: float) -> None:
     """Move the weights of `average` that share of the way to those of `network`."""
     for mean, new in zip(average.parameters(), network.parameters(), strict=True):
         mean.lerp_(new, share)
-    for old, new in zip(average.buffers(), network.buffers(), strict=True):
-        old.copy_(new)
+    for own, other in zip(average.buffers(), network.buffers(), strict=True):
+        own.copy_(other)
 
 
 def groups_of(parts: Mapping[str, nn.Module | Optimizer | Tensor]) -> Groups:
