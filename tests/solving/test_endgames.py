@@ -41,9 +41,10 @@ def test_an_endgame_is_named_as_a_game_is():
 
 
 def test_training_on_one_logs_exact_exploitability(tmp_path):
-    sizes = {"total_steps": 1_024, "num_envs": 128, "rollout_steps": 4, "evaluations": 2}
+    sizes = {"total_steps": 2_048, "num_envs": 128, "rollout_steps": 4, "evaluations": 4}
     config = TrainConfig(game="cow_endgame_tiny", **sizes, panel=["random"], panel_deals=2)
     logged = [row["exploitability"] for row in train(config, tmp_path) if "panel" in row]
     endgame, saved = Endgame(config.specs()[0]), sorted((tmp_path / "checkpoints").iterdir())
-    assert len(logged) == 2
+    assert len(logged) == 4
     assert logged == pytest.approx([endgame.best_response(each).exploitability for each in saved])
+    assert endgame.best_response(tmp_path).exploitability == pytest.approx(min(logged))

@@ -46,6 +46,8 @@ def test_a_bad_design_gets_one_line(design, cause):
 def test_registering_refuses_a_taken_name_a_missing_name_and_other_classes():
     with pytest.raises(ValueError, match=r"'slots' is taken by .*SlotNetwork"):
         register_network("slots")(Plain)
+    with pytest.raises(ValueError, match="taken by network_help"):
+        register_network("plain")(type("Plain", (Plain,), {"__module__": "elsewhere"}))
     with pytest.raises(ValueError, match="takes a name"):
         register_network(Plain)
     with pytest.raises(ValueError, match="subclass of Module"):

@@ -13,7 +13,7 @@ from pokerzoo.training.selfplay.learner import Learner
 from pokerzoo.training.selfplay.rollout import END, OPEN
 
 
-@register_network("counting")
+@register_network("counting_turns")
 class Counting(torch.nn.Module):
     """Its memory is the number of turns that the seat has had, times a weight."""
 
@@ -99,7 +99,7 @@ def test_advantages_follow_each_seats_own_decisions():
 
 
 def test_memory_begins_anew_in_each_episode_and_gradients_flow_through_it():
-    config = tiny_config("israeli_poker", "architecture=counting", "learn_from=every_seat")
+    config = tiny_config("israeli_poker", "architecture=counting_turns", "learn_from=every_seat")
     learner = Learner(config.replace(num_envs=4, rollout_steps=24))
     rollouts = rollouts_of(learner, 3)
     met = np.concatenate([r["value"][r.ready][r["table"][r.ready] == 0] for r in rollouts])

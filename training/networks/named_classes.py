@@ -25,7 +25,7 @@ class NamedClasses(dict[str, Any]):
                 base = self.base.__name__
                 raise ValueError(f"the {self.noun} {name!r} must be a subclass of {base}")
             old = self.get(name, kind)
-            if old.__qualname__ != kind.__qualname__:  # a notebook may define its class again
+            if not _is_defined_again(old, kind):
                 raise ValueError(f"the name {name!r} is taken by {old.__module__}.{old.__name__}")
             self[name] = kind
             return kind
@@ -37,3 +37,9 @@ class NamedClasses(dict[str, Any]):
             return one_of(self.key, name, self)
         except ValueError as error:
             raise ValueError(f"{error}, or --import the module that registers it") from None
+
+
+def _is_defined_again(old: type, new: type) -> bool:
+    """As when a notebook's cell is run twice, or a script is also imported."""
+    modules = {old.__module__, new.__module__} - {"__main__"}
+    return old.__qualname__ == new.__qualname__ and len(modules) <= 1

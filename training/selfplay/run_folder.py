@@ -114,7 +114,7 @@ class RunFolder:
     def _checkpoints_due(self, steps: int) -> list[Path]:
         """Only the weights that met the panel are kept, or can be the best."""
         names = [runs.LATEST]
-        scores = {row["steps"]: row["panel"] for row in self.log if "panel" in row}
+        scores = {row["steps"]: _merit(row) for row in self.log if "panel" in row}
         if steps in scores:
             names.append(f"{runs.CHECKPOINTS}/step_{steps:012d}.safetensors")
             if scores[steps] == max(scores.values()):
@@ -140,6 +140,11 @@ class RunFolder:
                 event = Event(wall_time=time.time(), step=int(row["steps"]), summary=summary)
                 RecordWriter(file).write(event.SerializeToString())
         self._charted = len(self.log)
+
+
+def _merit(row: dict[str, float]) -> float:
+    """An exact figure, where there is one, says more than any panel."""
+    return -row["exploitability"] if "exploitability" in row else row["panel"]
 
 
 def _steps_in(path: Path) -> int | None:
