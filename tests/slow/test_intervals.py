@@ -93,7 +93,7 @@ def test_a_leagues_intervals_cover_deals_and_training_seeds(sizes, spread):
 @pytest.mark.parametrize("deals", [100, 400])
 def test_the_control_variates_fitted_weights_cost_no_coverage(deals):
     random, covered = np.random.default_rng(0), []
-    for _ in range(600):
+    for _ in range(3_000):
         luck = random.standard_t(4, (deals, 2, 12)) * 10
         won = luck[:, :, :3].sum(axis=2) + HANDS["skewed pots"](random, (deals, 2))
         lineups = rotated_lineups([0, 1], deals, random)
