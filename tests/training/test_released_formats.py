@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 
 from pokerzoo.envs import game_spec
-from pokerzoo.training.agents import load_agent
+from pokerzoo.training.agents import load_agent, tabular
 from pokerzoo.training.arena import load_arrays, records
 from pokerzoo.training.networks import checkpoint
 from pokerzoo.training.selfplay import config, run_folder
+from pokerzoo.training.solving import Endgame
 from pokerzoo.training.storage import runs
 from pokerzoo.training.train import train
 
@@ -21,7 +22,7 @@ def expected(folder):
 
 
 def test_the_newest_format_has_fixtures():
-    newest = max(module.FORMAT for module in (config, checkpoint, records, run_folder))
+    newest = max(module.FORMAT for module in (config, checkpoint, records, run_folder, tabular))
     assert [folder.name for folder in FOLDERS] == [f"format_{n + 1}" for n in range(newest)]
 
 
@@ -52,3 +53,9 @@ def test_an_interrupted_run_resumes(folder, tmp_path):
     log = train(config.load_config(run / "config.toml"), run, resume=True)
     assert log[:2] == expected(folder)["log"]
     assert runs.learning_curve(run)[0] == [512, 1024]
+
+
+@each_format
+def test_a_saved_equilibrium_still_is_one(folder):
+    endgame = Endgame(game_spec("israeli_endgame_tiny"))
+    assert endgame.best_response(folder / "israeli_endgame_tiny.npz").exploitability < 1e-3
