@@ -67,6 +67,7 @@ def reloaded(model, tmp_path, env=None):
         (MaskablePPO, Mapped, {"features": False}),
         (PPO, VecMonitor, {"encoding": "planes"}),
         (PPO, VecNormalize, {"encoding": "planes_uint8"}),
+        (MaskablePPO, VecMonitor, {"encoding": "planes_uint8"}),
         (MaskablePPO, lambda env: VecNormalize(VecFrameStack(env, 3)), {"features": False}),
         (MaskablePPO, lambda env: VecFrameStack(VecNormalize(Mapped(env)), 2), {}),
         (RecurrentPPO, lambda env: VecFrameStack(env, 2), {}),

@@ -42,21 +42,24 @@ def setting_of(model: Any, env: VecEnv | None) -> Setting:
 
     if inner is None:
         warnings.warn(_UNKNOWN, stacklevel=4)
-    elif _might_change_observations(inner) and not _are_genuine(
-        setting.spec, _sample_from(inner, model, wrappers)
-    ):
+        return setting
+    sample = _sample_from(inner, model, wrappers)
+    if sample is not None and not _are_genuine(setting.spec, sample):
         raise ValueError(f"a wrapper normalized or changed the model's observations: {_ADVICE}")
     return setting
 
 
-def _sample_from(inner: VecEnv, model: Any, wrappers: list[Any]) -> Array:
-    """Observations that `inner` gave, if possible without the reset that would upset a run."""
+def _sample_from(inner: VecEnv, model: Any, wrappers: list[Any]) -> Array | None:
+    """Observations that `inner` gave. It is asked last, since it may be closed or in use."""
     normalizers = [each for each in wrappers if isinstance(each, VecNormalize)]
     if normalizers and hasattr(normalizers[0], "old_obs"):
         return np.asarray(normalizers[0].get_original_obs())
     if not normalizers and model.rollout_buffer.size() and inner in _with_layers(model.get_env()):
         stored = model.rollout_buffer.observations
-        return np.asarray(stored.reshape(-1, stored.shape[-1])[: inner.num_envs])
+        first = stored.reshape(-1, stored.shape[-1])[: inner.num_envs]
+        return np.asarray(first, inner.observation_space.dtype)
+    if getattr(inner, "closed", False) or not _might_change_observations(inner):
+        return None
     return np.asarray(inner.reset())
 
 
