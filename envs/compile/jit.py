@@ -11,10 +11,7 @@ from pokerzoo.envs.compile import stock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-TUNED_FOR = (
-    "0.68.0",
-    "0.68.1",
-)  # the tuning leans on Numba's internals, which may move
+TUNED_FOR = ("0.68.1",)  # the tuning leans on Numba's internals, which any release may move
 IS_TUNED = numba.__version__ in TUNED_FOR
 if IS_TUNED:
     from pokerzoo.envs.compile.tuned import compilers, intrinsics
