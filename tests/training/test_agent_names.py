@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from training_help import first_legal
 
-from pokerzoo.envs import game_spec, israeli_poker_v0
+from pokerzoo.envs import cow_poke_v0, game_spec, israeli_poker_v0
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena import evaluate
 
@@ -78,3 +78,18 @@ def test_a_mixture_has_a_name_that_loads_it():
 def test_bad_settings_are_refused_with_the_cause(name, cause):
     with pytest.raises(ValueError, match=cause):
         load_agent(name, SPEC)
+
+
+@pytest.mark.parametrize("encoding", ["codes", "planes", "planes_uint8"])
+def test_a_member_of_a_mixture_sees_what_it_would_see_alone(encoding):
+    seen = []
+
+    def watching(observations, masks):
+        seen.append(observations.copy())
+        return masks.argmax(axis=1)
+
+    env = cow_poke_v0.batch_env(4, seed=0, encoding=encoding)
+    step = env.reset()
+    load_agent({watching: 1}, env).act(step)
+    assert seen[0].dtype == step.observation.dtype
+    assert (seen[0] == step.observation).all()
