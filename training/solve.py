@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pokerzoo.envs import GameSpec, game_spec
+from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import positive_number
 from pokerzoo.training.agents import Agent, load_agent
-from pokerzoo.training.agents.loading import spec_of
-from pokerzoo.training.arena.evaluation import provenance
+from pokerzoo.training.arena.evaluation import provenance, table_for
 from pokerzoo.training.solving import BestResponse, Endgame, Equilibrium
 from pokerzoo.training.solving.endgame import Progress
 
@@ -54,8 +53,7 @@ def solve(
     `game` is a name, an environment or a `GameSpec`, and must have a start. `seed` matters only to
     agents that sample, such as `search`.
     """
-    options = options or {}
-    spec = game_spec(game, **options) if isinstance(game, str) else spec_of(game).replace(**options)
+    spec = table_for(game, [None, None], options)
     if isinstance(agents, str):
         raise ValueError("give a list of agents")
     tolerance = None if tolerance is None else positive_number("tolerance", tolerance)
