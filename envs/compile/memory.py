@@ -11,12 +11,12 @@ from pokerzoo.envs.compile.jit import unchecked
 _of_this_thread = threading.local()
 
 
-def scratch_space(dtype: np.dtype[Any]) -> Array:
-    """One record for the calling thread's kernels. NumPy is slow to make a new one."""
+def scratch_space(dtype: np.dtype[Any], count: int = 1) -> Array:
+    """Records for the calling thread's kernels. NumPy is slow to make new ones."""
     spaces: dict[Any, Array] = vars(_of_this_thread)
-    if dtype not in spaces:
-        spaces[dtype] = np.zeros(1, dtype)
-    return spaces[dtype]
+    if (dtype, count) not in spaces:
+        spaces[dtype, count] = np.zeros(count, dtype)
+    return spaces[dtype, count]
 
 
 @unchecked

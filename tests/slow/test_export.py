@@ -6,13 +6,14 @@ import torch
 from network_help import scrambled
 
 from pokerzoo.envs import game_spec
+from pokerzoo.training.agents import load_agent
 from pokerzoo.training.networks import export_network, export_onnx, run_network
 from pokerzoo.training.networks.trial import sample_inputs
 
 
 def batches_and_outputs(network, spec):
     inputs = sample_inputs(network, spec)
-    for rows in (slice(7, 8), slice(20, 30)):
+    for rows in (slice(7, 8), slice(33, 34), slice(25, 35)):  # 30 moves reach the last row
         batch = {key: array[rows] for key, array in inputs.items()}
         if "history" in batch:  # its length is free too
             batch["history"] = batch["history"][:, : rows.stop]
@@ -29,6 +30,7 @@ def batches_and_outputs(network, spec):
         ("cow_poke", "history"),
         ("cow_poke", "counting"),
         ("israeli_poker", "afterstates"),
+        ("israeli_poker", "gains"),
         ("israeli_poker", "cards"),
         ("israeli_poker", "mlp"),
         ("israeli_poker", "listening"),
@@ -37,6 +39,16 @@ def batches_and_outputs(network, spec):
 def test_onnxruntime_plays_as_the_network_does_at_any_batch_size(game, architecture, tmp_path):
     spec = game_spec(game)
     network = scrambled(spec, architecture)
+    export_onnx(tmp_path / "network.onnx", network, spec)
+    session = onnxruntime.InferenceSession(tmp_path / "network.onnx")
+    for batch, wanted in batches_and_outputs(network, spec):
+        assert session.run(None, batch) == wanted
+
+
+@pytest.mark.parametrize("game", ["cow_poke", "israeli_poker"])
+def test_the_searching_models_are_exported_too(game, tmp_path):
+    spec = game_spec(game)
+    network = load_agent("pretrained-v1", spec).network.requires_grad_(False)
     export_onnx(tmp_path / "network.onnx", network, spec)
     session = onnxruntime.InferenceSession(tmp_path / "network.onnx")
     for batch, wanted in batches_and_outputs(network, spec):

@@ -28,7 +28,7 @@ class Counting(torch.nn.Module):
 
 
 def rollouts_of(learner, count):
-    return [learner.collector.collect(learner.algorithm.act) for _ in range(count)]
+    return [learner.collector.collect(learner.algorithm) for _ in range(count)]
 
 
 def episodes_by_seat(rollouts):

@@ -45,6 +45,10 @@ class Algorithm(ABC):
         actions = player.sample(probabilities)
         return {**inputs, "action": actions, "probabilities": probabilities, "value": values}
 
+    def review(self, tables: TableBatch, rows: Array, seats: Array) -> dict[str, Array]:
+        """These seats' hands have just ended: what to put right in their last decisions' notes."""
+        return {}
+
 
 _KINDS = NamedClasses("algorithm", "algorithm", Algorithm)
 

@@ -1,7 +1,7 @@
 """Playing the training tables, and noting every decision of a seat that learns."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -14,14 +14,14 @@ from pokerzoo.envs.engine.turns import (
     keep_history_for,
     turns_by_policy,
 )
-from pokerzoo.training.agents.base import Agent, Turns
+from pokerzoo.training.agents.base import Agent
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
+from pokerzoo.training.selfplay.algorithm import Algorithm
 from pokerzoo.training.selfplay.ledger import Ledger
 from pokerzoo.training.selfplay.rollout import Rollout
 from pokerzoo.training.selfplay.schema import SELF, TrainConfig
 
-Act = Callable[[NeuralAgent, Turns, TableBatch], Mapping[str, Array]]
 _LEARNER = 0  # in a lineup; the opponents follow
 _MOST_EPISODES_WITHOUT_A_SAY = 10_000
 
@@ -65,11 +65,11 @@ class Collector:
         self._episodes_without_a_say = 0
         self._restart(self.tables.rows)
 
-    def collect(self, act: Act) -> Rollout:
+    def collect(self, algorithm: Algorithm) -> Rollout:
         tables, rows = self.tables, self.tables.rows
         while not self._ledger.is_full():
-            outcome = tables.play(rows, self._choose(act), deal_on=False)
-            self._pay_hands(outcome)
+            outcome = tables.play(rows, self._choose(algorithm), deal_on=False)
+            self._pay_hands(outcome, algorithm)
             self._release_settled(outcome)
             over = ~self._learning.any(axis=1)
             tables.deal(rows[outcome.hand_done & ~over])
@@ -78,23 +78,24 @@ class Collector:
         returns, self._returns = self._returns, defaultdict(list)
         return Rollout(*self._ledger.take(), dict(returns))
 
-    def _choose(self, act: Act) -> Array:
+    def _choose(self, algorithm: Algorithm) -> Array:
         tables, rows = self.tables, self.tables.rows
         actions = forced_actions(tables, rows)
         movers = np.where(actions == NOBODY, self._lineup[rows, tables.array["player"]], NOBODY)
         for agent, indices, turns in turns_by_policy(tables, rows, movers, self._agents):
             if agent is self.player:
-                notes = act(self.player, turns, tables)
+                notes = algorithm.act(self.player, turns, tables)
                 self._ledger.add(turns["table"], turns["seat"], notes)
                 self._episodes_without_a_say = 0
             chosen = notes["action"] if agent is self.player else agent(turns)
             actions[indices] = checked_actions(agent, turns, chosen)
         return actions
 
-    def _pay_hands(self, outcome: Outcome) -> None:
+    def _pay_hands(self, outcome: Outcome, algorithm: Algorithm) -> None:
         if outcome.hand_done.any():
             rows, seats = np.nonzero(self._learning & outcome.hand_done[:, None])
             self._pay(rows, seats, outcome.rewards[rows, seats])
+            self._ledger.amend(rows, seats, algorithm.review(self.tables, rows, seats))
             self._release(rows[outcome.done[rows]], seats[outcome.done[rows]])
 
     def _release_settled(self, outcome: Outcome) -> None:

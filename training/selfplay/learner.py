@@ -17,7 +17,7 @@ from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
 from pokerzoo.training.networks import check_network, make_network
 from pokerzoo.training.networks.checkpoint import Checkpoint
-from pokerzoo.training.selfplay import ppo  # noqa: F401 (it registers itself)
+from pokerzoo.training.selfplay import column_td, ppo  # noqa: F401 (they register themselves)
 from pokerzoo.training.selfplay.algorithm import Part, make_algorithm
 from pokerzoo.training.selfplay.collector import Collector
 from pokerzoo.training.selfplay.pool import Pool
@@ -128,7 +128,7 @@ class Learner:
                 raise ValueError("training diverged: try a lower learning_rate or reward_scale")
 
     def _play(self) -> Rollout:
-        return self.collector.collect(self.algorithm.act)
+        return self.collector.collect(self.algorithm)
 
     def _deal_afresh(self) -> None:
         """Hands that were under way are dropped."""

@@ -38,6 +38,14 @@ class Ledger:
         if (decided := rows != _NONE).any():
             self._arrays["reward"][rows[decided]] += rewards[decided]
 
+    def amend(self, tables: Array, seats: Array, notes: Mapping[str, Array]) -> None:
+        rows = self._open[tables, seats]
+        if (decided := rows != _NONE).any():
+            for name, array in notes.items():
+                if name not in self._arrays:
+                    raise ValueError(f"the algorithm reviews {name!r}, which its act did not note")
+                self._arrays[name][rows[decided]] = array[decided]
+
     def leave(self, tables: Array, seats: Array) -> None:
         self._complete(tables, seats, np.full(len(tables), END))
         self._open[tables, seats] = _NONE

@@ -3,18 +3,20 @@
 from pokerzoo.envs.arrays import Array, Record
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
+from pokerzoo.envs.engine.chance import derive
 from pokerzoo.envs.engine.layout import SMALL, known_card, number_from
 from pokerzoo.envs.israeli_poker.analysis.placing import (
     FACE_UP,
     LEFT,
     appraise,
-    chance_of_placing,
+    choose_among,
     foresee,
 )
 from pokerzoo.envs.israeli_poker.observation.raw import ME, OPPONENT, wild_ranks_in
 from pokerzoo.envs.israeli_poker.rules.hand import score
 from pokerzoo.envs.israeli_poker.rules.state import (
     ALL_COLUMNS,
+    CARDS_IN_ROW,
     NUM_COLUMNS,
     NUM_ROWS,
 )
@@ -23,106 +25,169 @@ from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_with_wilds
 
 _SLIPS = 0.05  # the share of placements that are taken to be random
+_LEAST_FREE = 1e-6
 
 
 @kernel
-def read_last_row(raw: Record, row: Record) -> int:
-    """Appraise my side, and return my card's index; -1 if I have none to place in such a row."""
-    if number_from(raw.hidden_row, SMALL) != NUM_ROWS or not _lay_out(raw, row):
-        return -1
-    first = OPPONENT if raw.dealing else ME
-    for side in (first ^ 1, first):
-        appraise(row, side)
-        foresee(row, side)
-    for turn in range(2 * NUM_COLUMNS):
-        side = first ^ (turn & 1)
-        column = number_from(raw.placements[side, FACE_UP + turn // 2], SMALL) - 1
-        if column < 0 or not has_bit(row.open[side], column):
-            break
-        _watch(row, side, column)
-    appraise(row, OPPONENT)
-    drawn = _look_at_my_cards(raw, row)
-    foresee(row, OPPONENT)
-    appraise(row, ME)
-    return drawn
+def read_last_row(raw: Record, rows: Array) -> bool:
+    """Appraise my side in `rows[0]`, if all that is left to play is such a row.
 
-
-@kernel
-def _lay_out(raw: Record, row: Record) -> bool:
-    left, wild_ranks = ALL_CARDS, wild_ranks_in(raw)
+    The other rows keep public positions from call to call, since the turns of a hand and the worlds
+    of `plan` share them. That changes no result.
+    """
+    left = ALL_CARDS
     for side in range(2):
         for spot in range(FACE_UP):
             left &= ~known_card(raw.board[side, spot])
-    if count_bits(left) != LEFT or not left & known_card(raw.card):
+    is_hidden = number_from(raw.hidden_row, SMALL) == NUM_ROWS
+    if not is_hidden or count_bits(left) != LEFT or known_card(raw.card) & ~left:
         return False
-    list_cards(left, row.cards)
-    for side in range(2):
-        row.open[side] = ALL_COLUMNS
-        for column in range(NUM_COLUMNS):
-            cards = 0
-            for spot in range(column, FACE_UP, NUM_COLUMNS):
-                cards |= known_card(raw.board[side, spot])
-            for card in range(LEFT):
-                row.values[side, column, card] = value_with_wilds(
-                    cards | row.cards[card], wild_ranks
-                )
-                row.beliefs[side, column, card] = row.to_come[card] = 1 / LEFT
-    sweep = number_from(raw.sweep_multiplier, SMALL)
-    for won in range(NUM_COLUMNS + 1):
-        row.scores[won] = score(won, NUM_COLUMNS - won, raw.majority > 0, sweep)
+    _watch_the_row(raw, left, rows)
+    row = rows[0]
+    _look_at_my_cards(raw, row)
+    foresee(row, OPPONENT)
+    appraise(row, ME)
     return True
 
 
 @kernel
-def _watch(row: Record, side: int, column: int) -> None:
-    """Take in a placement, as someone who sees neither player's cards."""
-    appraise(row, side)
-    columns = row.open[side]
-    for card in range(LEFT):
-        chosen = chance_of_placing(row, columns, column, card)
-        row.fits[side, column, card] = chosen + _SLIPS / count_bits(columns)
-    row.open[side] &= ~bit(column)
-    _share_out(row, 0, 1)
-    foresee(row, side)
+def _watch_the_row(raw: Record, left: int, rows: Array) -> None:
+    """As someone who sees neither player's cards, from the latest position that was kept."""
+    row, key, kept, turns = rows[0], _key_of_boards(raw), 0, 0
+    for turn in range(CARDS_IN_ROW + 1):
+        if rows[_place_of(key, rows)].key == key:
+            kept, turns = _place_of(key, rows), turn
+        column = _column_at(raw, turn)
+        if column < 0:
+            break
+        key = derive(key, column)
+    if kept:
+        rows[0] = rows[kept]
+    else:
+        _lay_out(raw, left, row)
+    while _column_at(raw, turns) >= 0:
+        _watch(row, _side_at(raw, turns), _column_at(raw, turns))
+        turns += 1
+    if row.key != key:
+        appraise(row, OPPONENT)
+        row.key = key
+        rows[_place_of(key, rows)] = rows[0]
 
 
 @kernel
-def _look_at_my_cards(raw: Record, row: Record) -> int:
-    drawn = 0
+def _key_of_boards(raw: Record) -> int:
+    key = derive(wild_ranks_in(raw), number_from(raw.sweep_multiplier, SMALL))
+    key = derive(derive(key, int(raw.majority)), int(raw.dealing))
+    for side in range(2):
+        for column in range(NUM_COLUMNS):
+            key = derive(key, _face_up(raw, side, column))
+    return key
+
+
+@inlined
+def _place_of(key: int, rows: Array) -> int:
+    return 1 + key % (len(rows) - 1)
+
+
+@inlined
+def _side_at(raw: Record, turn: int) -> int:
+    return (OPPONENT if raw.dealing else ME) ^ (turn & 1)
+
+
+@inlined
+def _column_at(raw: Record, turn: int) -> int:
+    """Or -1, if that card has not been placed."""
+    if turn == CARDS_IN_ROW:
+        return -1
+    return number_from(raw.placements[_side_at(raw, turn), FACE_UP + turn // 2], SMALL) - 1
+
+
+@kernel
+def _face_up(raw: Record, side: int, column: int) -> int:
+    cards = 0
+    for spot in range(column, FACE_UP, NUM_COLUMNS):
+        cards |= known_card(raw.board[side, spot])
+    return cards
+
+
+@kernel
+def _lay_out(raw: Record, left: int, row: Record) -> None:
+    wild_ranks, sweep = wild_ranks_in(raw), number_from(raw.sweep_multiplier, SMALL)
+    row.key = 0
+    list_cards(left, row.cards)
+    for side in range(2):
+        row.open[side] = ALL_COLUMNS
+        for column in range(NUM_COLUMNS):
+            cards = _face_up(raw, side, column)
+            for card in range(LEFT):
+                value = value_with_wilds(cards | row.cards[card], wild_ranks)
+                row.values[side, column, card] = value
+                row.beliefs[side, column, card] = row.to_come[card] = 1 / LEFT
+    for won in range(NUM_COLUMNS + 1):
+        row.scores[won] = score(won, NUM_COLUMNS - won, raw.majority > 0, sweep)
+    for turn in (1, 0):
+        appraise(row, _side_at(raw, turn))
+        foresee(row, _side_at(raw, turn))
+
+
+@kernel
+def _watch(row: Record, side: int, column: int) -> None:
+    columns = row.open[side]
+    if not has_bit(columns, column):  # no game gets here, but a made-up observation may
+        return
+    appraise(row, side)
+    choose_among(row, columns)
+    for card in range(LEFT):
+        row.fits[side, column, card] = row.placing[column, card] + _SLIPS / count_bits(columns)
+    row.open[side] &= ~bit(column)
+    _share_out(row, 0, 1)
+    foresee(row, side)
+    appraise(row, side ^ 1)  # who changes plans in turn
+    foresee(row, side ^ 1)
+
+
+@kernel
+def _look_at_my_cards(raw: Record, row: Record) -> None:
+    row.drawn, in_hand = -1, 0
     for card in range(LEFT):
         if row.cards[card] == known_card(raw.card):
-            drawn = card
-        for column in range(NUM_COLUMNS):
-            hidden = known_card(raw.board[ME, FACE_UP + column])
+            row.drawn, in_hand = card, bit(card)
+    for column in range(NUM_COLUMNS):
+        hidden = known_card(raw.board[ME, FACE_UP + column])
+        for card in range(LEFT):
             row.fits[ME, column, card] = row.cards[card] == hidden
-    _share_out(row, bit(drawn), 4)
-    return drawn
+    _share_out(row, in_hand, 3)
 
 
 @kernel
 def _share_out(row: Record, in_hand: int, passes: int) -> None:
     """Beliefs about the filled columns: a card that is likely in one is less so in the others."""
+    free = row.to_come
+    for card in range(LEFT):
+        free[card] = not has_bit(in_hand, card)
+    for side in range(2):
+        for column in range(NUM_COLUMNS):
+            if not has_bit(row.open[side], column):
+                for card in range(LEFT):
+                    free[card] -= row.beliefs[side, column, card]
     for _ in range(passes):
         for side in range(2):
             for column in range(NUM_COLUMNS):
                 if not has_bit(row.open[side], column):
-                    beliefs = row.beliefs[side, column]
-                    for card in range(LEFT):
-                        beliefs[card] = 0
-                        beliefs[card] = row.fits[side, column, card] * _free(row, in_hand, card)
-                    _normalise(beliefs)
+                    _take_a_share(row.beliefs[side, column], row.fits[side, column], free)
     for card in range(LEFT):
-        row.to_come[card] = _free(row, in_hand, card)
-    _normalise(row.to_come)
+        free[card] = max(free[card], _LEAST_FREE)
+    _normalise(free)
 
 
 @inlined
-def _free(row: Record, in_hand: int, card: int) -> float:
-    free = 1.0 - has_bit(in_hand, card)
-    for side in range(2):
-        for column in range(NUM_COLUMNS):
-            free -= row.beliefs[side, column, card] * (not has_bit(row.open[side], column))
-    return max(free, 1e-6)
+def _take_a_share(beliefs: Array, fits: Array, free: Array) -> None:
+    for card in range(LEFT):
+        free[card] += beliefs[card]
+        beliefs[card] = fits[card] * max(free[card], _LEAST_FREE)
+    _normalise(beliefs)
+    for card in range(LEFT):
+        free[card] -= beliefs[card]
 
 
 @inlined
@@ -131,4 +196,4 @@ def _normalise(weights: Array) -> None:
     for card in range(LEFT):
         total += weights[card]
     for card in range(LEFT):
-        weights[card] /= total
+        weights[card] *= 1 / total

@@ -20,14 +20,16 @@ from pokerzoo.envs.poker.cards import NUM_CARDS
 
 FACE_UP = CARDS_EACH - NUM_COLUMNS
 LEFT = NUM_CARDS - 2 * FACE_UP  # the cards that the last row is drawn from
-_TEMPERATURE = 0.1  # a placement that gains this much less is e times less likely
+_TEMPERATURE = 0.05  # a placement that gains this much less is e times less likely
 
 LAST_ROW = record_dtype(
     [
+        ("key", np.int64),  # a hash of the public position
         ("cards", np.int64, (LEFT,)),  # as sets; below, a card is its index here
-        ("values", np.int64, (2, NUM_COLUMNS, LEFT)),  # by side, column and card
+        ("values", np.int32, (2, NUM_COLUMNS, LEFT)),  # by side, column and card
         ("scores", np.float64, (NUM_COLUMNS + 1,)),  # by columns won, if none is tied
         ("open", np.int64, (2,)),
+        ("drawn", np.int64),  # the card in my hand, or -1
         ("fits", np.float64, (2, NUM_COLUMNS, LEFT)),  # that the card would have been put there
         ("beliefs", np.float64, (2, NUM_COLUMNS, LEFT)),  # that it is there, or will be
         ("to_come", np.float64, (LEFT,)),  # that it is the next one drawn
@@ -36,9 +38,13 @@ LAST_ROW = record_dtype(
         ("lead", np.float64, (NUM_COLUMNS,)),  # likewise, with whatever card it is thought to get
         ("gains", np.float64, (NUM_COLUMNS, LEFT)),  # leads, times what is at stake
         ("later", np.float64, (ALL_COLUMNS + 1,)),  # by open columns: the gains to come
-        ("urges", np.float64, (NUM_COLUMNS, LEFT)),  # those two, as factors of a probability
+        ("later_leads", np.float64, (ALL_COLUMNS + 1, NUM_COLUMNS)),  # and each column's lead
+        ("urges", np.float64, (NUM_COLUMNS, LEFT)),  # the gains, as factors of a probability
         ("later_urges", np.float64, (ALL_COLUMNS + 1,)),
+        ("placing", np.float64, (NUM_COLUMNS, LEFT)),  # that the card would go to the column
+        # Scratch:
         ("reached", np.float64, (ALL_COLUMNS + 1,)),
+        ("by_card", np.float64, (LEFT,)),
         ("results", np.float64, (NUM_COLUMNS + 1,)),
     ]
 )
@@ -84,43 +90,41 @@ def _weigh_stakes(row: Record) -> None:
 @kernel
 def _plan_ahead(row: Record, still_open: int) -> None:
     """As if each card to come were drawn from the same pack."""
-    row.later[0], row.later_urges[0] = 0, 1
+    row.later[0], row.later_urges[0], best = 0, 1, row.by_card
     for columns in range(1, still_open + 1):
         if columns & ~still_open:
             continue
+        for card in range(LEFT):
+            best[card] = -np.inf
+        for column in range(NUM_COLUMNS):
+            if has_bit(columns, column):
+                later = row.later[columns & ~bit(column)]
+                for card in range(LEFT):
+                    best[card] = max(best[card], row.gains[column, card] + later)
         expected = 0.0
         for card in range(LEFT):
-            best = -np.inf
-            for column in range(NUM_COLUMNS):
-                if has_bit(columns, column):
-                    best = max(best, worth_of(row, columns, column, card))
-            expected += row.to_come[card] * best
+            expected += row.to_come[card] * best[card]
         row.later[columns], row.later_urges[columns] = expected, math.exp(expected / _TEMPERATURE)
 
 
-@inlined
-def worth_of(row: Record, columns: int, column: int, card: int) -> float:
-    """Of putting the card in one of these open columns."""
-    return float(row.gains[column, card] + row.later[columns & ~bit(column)])
-
-
-@inlined
-def _urge(row: Record, columns: int, column: int, card: int) -> float:
-    urge = row.urges[column, card] * row.later_urges[columns & ~bit(column)]
-    return float(urge * has_bit(columns, column))
-
-
-@inlined
-def _all_urges(row: Record, columns: int, card: int) -> float:
-    total = 0.0
+@kernel
+def choose_among(row: Record, columns: int) -> None:
+    """Fill `placing` for these open columns."""
+    totals = row.by_card
+    for card in range(LEFT):
+        totals[card] = 0
     for column in range(NUM_COLUMNS):
-        total += _urge(row, columns, column, card)
-    return total
-
-
-@inlined
-def chance_of_placing(row: Record, columns: int, column: int, card: int) -> float:
-    return _urge(row, columns, column, card) / _all_urges(row, columns, card)
+        if has_bit(columns, column):
+            later = row.later_urges[columns & ~bit(column)]
+            for card in range(LEFT):
+                row.placing[column, card] = row.urges[column, card] * later
+                totals[card] += row.placing[column, card]
+    for card in range(LEFT):
+        totals[card] = 1 / totals[card]
+    for column in range(NUM_COLUMNS):
+        if has_bit(columns, column):
+            for card in range(LEFT):
+                row.placing[column, card] *= totals[card]
 
 
 @kernel
@@ -135,9 +139,41 @@ def foresee(row: Record, side: int) -> None:
     for columns in range(still_open, 0, -1):
         if columns & ~still_open:
             continue
-        for card in range(LEFT):
-            drawn = row.reached[columns] * row.to_come[card] / _all_urges(row, columns, card)
-            for column in range(NUM_COLUMNS):
-                placed = drawn * _urge(row, columns, column, card)
-                row.beliefs[side, column, card] += placed
-                row.reached[columns & ~bit(column)] += placed
+        choose_among(row, columns)
+        for column in range(NUM_COLUMNS):
+            if has_bit(columns, column):
+                filled, reached = 0.0, row.reached[columns]
+                for card in range(LEFT):
+                    placed = reached * row.to_come[card] * row.placing[column, card]
+                    row.beliefs[side, column, card] += placed
+                    filled += placed
+                row.reached[columns & ~bit(column)] += filled
+
+
+@kernel
+def foresee_leads(row: Record, side: int) -> None:
+    """Of the side that was last appraised: each column's lead, by the columns still to fill."""
+    still_open = row.open[side]
+    for columns in range(still_open + 1):
+        if columns & ~still_open:
+            continue
+        for column in range(NUM_COLUMNS):
+            is_settled = columns == 0 and not has_bit(still_open, column)
+            row.later_leads[columns, column] = row.lead[column] * is_settled
+        if columns:
+            choose_among(row, columns)
+        for column in range(NUM_COLUMNS):
+            if has_bit(columns, column):
+                _foresee_filling(row, columns, column)
+
+
+@inlined
+def _foresee_filling(row: Record, columns: int, column: int) -> None:
+    filled = lead = 0.0
+    for card in range(LEFT):
+        placed = row.to_come[card] * row.placing[column, card]
+        filled += placed
+        lead += placed * row.leads[column, card]
+    row.later_leads[columns, column] += lead
+    for other in range(NUM_COLUMNS):
+        row.later_leads[columns, other] += filled * row.later_leads[columns & ~bit(column), other]

@@ -5,6 +5,7 @@ import numpy as np
 from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import count_bits
 from pokerzoo.envs.compile.jit import entry, kernel
+from pokerzoo.envs.compile.memory import record_at
 from pokerzoo.envs.engine.chance import derive, shuffle_front
 from pokerzoo.envs.engine.layout import known_card
 from pokerzoo.envs.israeli_poker.observation.raw import (
@@ -50,7 +51,7 @@ def _find_gains(
     observations: Array, masks: Array, keys: Array, samples: int, scratch: Array, gains: Array
 ) -> None:
     for i in range(len(observations)):
-        raw = observations[i, :_RAW_SIZE].view(_RAW)[0]
+        raw = record_at(observations, i, 0, _RAW_SIZE, _RAW)
         _sample_columns(raw, masks[i], keys[i], samples, scratch[0], gains[i])
 
 

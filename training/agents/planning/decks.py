@@ -130,4 +130,5 @@ def alike(decks: Array, rows: Array, places: Array, pasts: Array) -> tuple[Array
     mark_moves(marks, np.arange(len(rows)), pasts)
     mark_cards(decks, rows, places, marks)
     _, firsts, groups = np.unique(marks, return_index=True, return_inverse=True)
-    return rows[firsts], groups
+    order = firsts.argsort()  # a hand's worlds stay together, for agents that keep shared work
+    return rows[firsts[order]], order.argsort()[groups]

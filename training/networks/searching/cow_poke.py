@@ -14,11 +14,11 @@ from pokerzoo.envs.cow_poke.analysis.sowing_search import SEARCH
 from pokerzoo.envs.cow_poke.rules.state import NUM_PILES, TABLE
 from pokerzoo.envs.cow_poke_v0 import GAME
 from pokerzoo.training.networks.registry import register_network
-from pokerzoo.training.networks.searching import widening
+from pokerzoo.training.networks.searching import prepared, widening
 from pokerzoo.training.networks.searching.cow_poke_inputs import INPUTS, work_out_inputs
 from pokerzoo.training.networks.slots import ILLEGAL, MAX_WIDTH, SlotNetwork
 
-_AT = widening.columns_of(INPUTS)
+_AT = prepared.columns_of(INPUTS)
 _OF_PILES = slice(0, _AT["table_features"].start)
 _OF_TABLE = slice(_AT["table_features"].start, _AT["ruled_out"].start)
 _TRUST = (1.0, 1.0, -1.0)  # at first, the logits of a pile's gain, prospect and threat
@@ -43,7 +43,7 @@ class CowPokeSearchNetwork(SlotNetwork):
     def __init__(
         self, spec: GameSpec, slot_width: int = 32, table_width: int = 96, bet_width: int = 96
     ):
-        widening.check_game(spec, GAME.id)
+        prepared.check_game(spec, GAME.id)
         super().__init__(spec, slot_width, table_width)
         bet_width = whole_number("bet_width", bet_width, 1, MAX_WIDTH)
         widening.widen(self.slot_in, _OF_PILES.stop // NUM_PILES)
@@ -71,7 +71,7 @@ class CowPokeSearchNetwork(SlotNetwork):
         inputs = widening.blank_inputs(INPUTS, observations)
         scratch = (scratch_space(dtype) for dtype in (TABLE, ODDS, REACH, SEARCH))
         work_out_inputs(observations, masks, inputs, *scratch)
-        return widening.as_rows(inputs)
+        return prepared.as_rows(inputs)
 
     def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """Of what `prepare` gave."""

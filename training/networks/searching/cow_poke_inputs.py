@@ -5,6 +5,7 @@ import math
 from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit
 from pokerzoo.envs.compile.jit import entry, kernel
+from pokerzoo.envs.compile.memory import record_at
 from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
 from pokerzoo.envs.cow_poke.analysis.chances import (
     apparent_chance,
@@ -95,7 +96,7 @@ def work_out_inputs(
     """Fill `inputs`, which start as zeros, but for the features."""
     table = tables[0]
     for i in range(len(observations)):
-        raw, own = observations[i, :_RAW_SIZE].view(_RAW)[0], inputs[i]
+        raw, own = record_at(observations, i, 0, _RAW_SIZE, _RAW), inputs[i]
         hole, in_piles = rebuild(raw, table)
         own.chance = 1 / max(count_bits(table.live), 1)
         if in_piles:

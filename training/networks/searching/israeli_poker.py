@@ -1,78 +1,122 @@
 """The network `israeli_poker_search`."""
 
+from itertools import pairwise
+
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import one_hot, pad
+from torch.nn.functional import relu
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.compile.memory import scratch_space
+from pokerzoo.envs.israeli_poker.analysis.next_card import DRAWS
 from pokerzoo.envs.israeli_poker.analysis.placing import LAST_ROW
-from pokerzoo.envs.israeli_poker.observation.features import MINE, THEIRS, WITH_CARD
 from pokerzoo.envs.israeli_poker.rules.state import NUM_COLUMNS
 from pokerzoo.envs.israeli_poker_v0 import GAME
+from pokerzoo.training.networks.protocol import Network
 from pokerzoo.training.networks.registry import register_network
-from pokerzoo.training.networks.searching import widening
+from pokerzoo.training.networks.searching import prepared, widening
 from pokerzoo.training.networks.searching.israeli_poker_inputs import (
+    COLUMN_SIZE,
     INPUTS,
-    OF_HANDS,
+    TABLE_SIZE,
     work_out_inputs,
 )
-from pokerzoo.training.networks.slots import ILLEGAL, AfterstateNetwork
+from pokerzoo.training.networks.slots import ILLEGAL, MAX_WIDTH
 
-_AT = widening.columns_of(INPUTS)
-_OF_COLUMNS = slice(0, _AT["table_features"].start)
-_READ = _AT["worth"].start
-_POINTS = 4  # to one of the inner value, as in pretrained-v0
-_TRUST = (0.2, 40.0)  # at first, in the last row: the weights of the inner logits and of the search
-
-
-def _added_views() -> Tensor:
-    """By before and after, added input and feature, like `AfterstateNetwork.views`."""
-    views = [
-        [_AT[name].start // NUM_COLUMNS + hand for name in (*OF_HANDS, "lead")]
-        + [_AT[name].start // NUM_COLUMNS + THEIRS for name in OF_HANDS]
-        for hand in (MINE, WITH_CARD)
-    ]
-    return one_hot(torch.tensor(views), _OF_COLUMNS.stop // NUM_COLUMNS).float()
+_AT = prepared.columns_of(INPUTS)
+_TEMPERATURE = 0.01  # a move that is worth this much less is e times less likely
+_ROWS_KEPT = 2048  # 12 MB a thread
 
 
 @register_network("israeli_poker_search")
-class IsraeliPokerSearchNetwork(AfterstateNetwork):
-    """`afterstates`, told of the options and the rare hands. In the last row a search leads it."""
+class IsraeliPokerSearchNetwork(Network):
+    """Gives the chance of winning each column after each move, and plays for the best score.
 
-    architecture = "israeli_poker_search"
+    In a face-down last row, the chances come from a search instead. Only `column_td` teaches them:
+    the policy hangs on differences so fine that PPO's steps would wreck it. Other algorithms train
+    `leaning`, which adds to the logits and the value.
+    """
+
+    reads = "features"
     reward_scale: Tensor  # the trainer sets it
+    own_move: Tensor
 
-    def __init__(self, spec: GameSpec, slot_width: int = 64, table_width: int = 32):
-        widening.check_game(spec, GAME.id)
-        super().__init__(spec, slot_width, table_width)
-        added = _added_views()
-        self.views = torch.cat(
-            [pad(self.views, (0, added.shape[2] - self.views.shape[2])), added], 1
+    def __init__(self, spec: GameSpec, width: int = 128, depth: int = 3, shared_width: int = 32):
+        super().__init__()
+        prepared.check_game(spec, GAME.id)
+        width = whole_number("width", width, 1, MAX_WIDTH)
+        self.shared_width = shared = whole_number("shared_width", shared_width, 1, MAX_WIDTH)
+        widths = [width] * whole_number("depth", depth, 1, 16) + [2 * shared + 1]
+        self.column_in, self.table_in = nn.Linear(COLUMN_SIZE, width), nn.Linear(TABLE_SIZE, width)
+        self.trunk = nn.Sequential()
+        for inputs, outputs in pairwise(widths):
+            self.trunk.extend([nn.ReLU(inplace=True), nn.Linear(inputs, outputs)])
+        self.context, self.head = nn.Linear(shared, shared), nn.Linear(shared, 1)
+        self.leaning = nn.Sequential(
+            nn.Linear(COLUMN_SIZE, shared), nn.ReLU(), widening.blank(shared, 2)
         )
-        self.slot_features = _OF_COLUMNS
-        widening.widen(self.slot_in, self.views.shape[1])
-        widening.widen(self.table_in, _READ - _OF_COLUMNS.stop)
-        self.log_trust = nn.Parameter(torch.tensor(_TRUST).log())
         self.register_buffer("reward_scale", torch.ones(()))
-
-    def start_from(self, other: nn.Module) -> None:
-        widening.adopt(self, other, AfterstateNetwork)
+        self.register_buffer("own_move", torch.eye(NUM_COLUMNS, dtype=torch.bool), persistent=False)
 
     def prepare(self, observations: Array, masks: Array) -> Array:
-        inputs = widening.blank_inputs(INPUTS, observations)
-        work_out_inputs(observations, inputs, scratch_space(LAST_ROW))
-        return widening.as_rows(inputs)
+        inputs = np.zeros(len(observations), INPUTS)
+        rows, draws = scratch_space(LAST_ROW, _ROWS_KEPT), scratch_space(DRAWS, 2)
+        work_out_inputs(observations, inputs, rows, draws)
+        return prepared.as_rows(inputs)
 
-    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Of what `prepare` gave."""
-        inputs = {name: observations[:, columns] for name, columns in _AT.items()}
-        logits, value = super().forward(observations[:, :_READ])
-        own_weight, search_weight = self.log_trust.exp()
-        led = own_weight * logits.clamp(min=widening.RULED_OUT) + search_weight * inputs["worth"]
-        logits = torch.where(inputs["searched"] > 0, led, logits)
-        if masks is not None:
-            logits = logits.masked_fill(masks == 0, ILLEGAL)
-        value = widening.within(value * _POINTS * inputs["swing"], inputs["bounds"])
-        return logits.log_softmax(dim=1), value * self.reward_scale
+        scores = self.expected_scores(observations, self.chances(observations))
+        before, after = self.leaning(_columns_and_table(observations)[0]).unbind(dim=1)
+        logits = (scores / _TEMPERATURE + (after - before)[:, :, 0]).masked_fill(~masks, ILLEGAL)
+        value = (logits.detach().softmax(dim=1) * scores + before[:, :, 1]).sum(dim=1, keepdim=True)
+        sweeps = observations[:, _AT["scores"]][:, ::NUM_COLUMNS]
+        return logits, widening.within(value, sweeps)[:, 0] * self.reward_scale
+
+    @torch.no_grad()
+    def chances(self, observations: Tensor) -> Tensor:
+        """[B, move, column]: of winning it, where a tie counts a half."""
+        leads = torch.unflatten(observations[:, _AT["leads"]], 1, (NUM_COLUMNS, NUM_COLUMNS))
+        rows = torch.nonzero(~self.is_searched(observations))[:, 0]
+        columns, table = _columns_and_table(observations[rows])
+        before, after = self._read(columns.flatten(1, 2), table).tensor_split(2, dim=1)
+        afterstates = torch.where(self.own_move[:, :, None], after[:, None], before[:, None])
+        return ((1 + leads) / 2).index_copy(0, rows, self._judge(afterstates).sigmoid())
+
+    def log_odds_after(self, observations: Tensor, moves: Tensor) -> Tensor:
+        """[B, column]: for one move each, which is half the work. It ignores the search."""
+        columns, table = _columns_and_table(observations)
+        before, after = columns.unbind(dim=1)
+        return self._judge(self._read(after.where(self.own_move[moves, :, None], before), table))
+
+    @staticmethod
+    def is_searched(observations: Tensor) -> Tensor:
+        return observations[:, _AT["searched"].start] > 0
+
+    @staticmethod
+    def expected_scores(observations: Tensor, chances: Tensor) -> Tensor:
+        """[B, move], as if the columns were independent."""
+        by_wins = observations[:, None, _AT["scores"]]
+        for chance in torch.split(chances, 1, dim=2):
+            by_wins = by_wins[:, :, :-1] + chance * (by_wins[:, :, 1:] - by_wins[:, :, :-1])
+        return by_wins[:, :, 0]
+
+    def _read(self, columns: Tensor, table: Tensor) -> Tensor:
+        """Each column on its own."""
+        read: Tensor = self.trunk(self.column_in(columns) + self.table_in(table)[:, None])
+        return read
+
+    def _judge(self, columns: Tensor) -> Tensor:
+        """Each column beside the other four, which compete with it for the cards to come."""
+        own, shared, log_odds = torch.split(columns, self.shared_width, dim=-1)
+        context = self.context(relu(shared.mean(dim=-2, keepdim=True)))
+        judged: Tensor = log_odds + self.head(relu(own + context))
+        return judged[..., 0]
+
+
+def _columns_and_table(observations: Tensor) -> tuple[Tensor, Tensor]:
+    columns = torch.unflatten(observations[:, _AT["columns"]], 1, (2, NUM_COLUMNS, COLUMN_SIZE))
+    return columns, observations[:, _AT["table"]]

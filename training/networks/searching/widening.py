@@ -1,4 +1,4 @@
-"""What the searching networks share: more inputs than the networks that they start from."""
+"""Giving a network more inputs than the one that it starts from."""
 
 from typing import Any
 
@@ -7,20 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.training.networks.protocol import name_of
 
 RULED_OUT = -1e4  # the logit of a move that is never played, yet is ahead of an illegal one
-
-
-def columns_of(inputs: np.dtype[Any]) -> dict[str, slice]:
-    """Where each float32 field lies, once a record is viewed as a row."""
-    assert inputs.fields is not None
-    return {
-        name: slice(offset // 4, (offset + kind.itemsize) // 4)
-        for name, (kind, offset, *_) in inputs.fields.items()
-    }
 
 
 def blank_inputs(dtype: np.dtype[Any], observations: Array) -> Array:
@@ -30,15 +20,6 @@ def blank_inputs(dtype: np.dtype[Any], observations: Array) -> Array:
     inputs["slot_features"] = observations[:, -of_slots - of_table : -of_table]
     inputs["table_features"] = observations[:, -of_table:]
     return inputs
-
-
-def as_rows(inputs: Array) -> Array:
-    return inputs.view(np.float32).reshape(len(inputs), inputs.itemsize // 4)
-
-
-def check_game(spec: GameSpec, game_id: str) -> None:
-    if spec.game.id != game_id:
-        raise ValueError(f"it plays {game_id}, not {spec.game.id}")
 
 
 def blank(inputs: int, outputs: int) -> nn.Linear:
