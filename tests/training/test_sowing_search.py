@@ -69,3 +69,19 @@ def test_an_agent_gains_by_searching_its_sowings(options):
     spec = game_spec("cow_poke", **options)
     searching = SowingSearch(load_agent("caller", spec))
     assert evaluate(spec, [searching, "caller"], deals=600).results[0].ci95[0] > 0
+
+
+def test_among_rivals_it_leans_on_how_to_wait_but_not_on_whether():
+    position, leans = cow_poke_v0.position(seed=4), 0
+    plain = load_agent("random", position.game_spec)
+    for action in (CALL, CALL):
+        position.step(action)
+    for _ in range(12):
+        view = position.observe(position.player)
+        own, leaned = (agent.action_probs(view) for agent in (plain, SowingSearch(plain)))
+        captures = np.flatnonzero(cow_poke_v0.decode(view["observation"])["captures"])
+        np.testing.assert_allclose(leaned[captures], own[captures])
+        assert leaned.sum() == pytest.approx(1)
+        leans += len(captures) > 0 and not np.allclose(leaned, own, atol=0.01)
+        position.step(max(set(position.legal_actions()) - {*captures}))
+    assert leans

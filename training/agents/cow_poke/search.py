@@ -5,6 +5,7 @@ import numpy as np
 from pokerzoo.envs.arrays import Array, Record
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import entry, kernel
+from pokerzoo.envs.compile.memory import record_at
 from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import (
     GUESS,
     captures_left,
@@ -69,7 +70,7 @@ def _find_chances(
     """The chance of winning after each sowing, or in the place of CALL, as things stand."""
     table = tables[0]
     for i in range(len(observations)):
-        hole, in_piles = rebuild(observations[i, :_RAW_SIZE].view(_RAW)[0], table)
+        hole, in_piles = rebuild(record_at(observations, i, 0, _RAW_SIZE, _RAW), table)
         count = -(-len(all_guesses) // _SOWING_SHARE) if table.sowing else len(all_guesses)
         guesses = all_guesses[:count]
         as_it_stands = _make_guesses(table, hole, in_piles, keys[i], singles, guesses)

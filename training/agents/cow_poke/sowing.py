@@ -1,14 +1,15 @@
 """The sowing search, on top of any agent."""
 
-from functools import partial
+import math
 from typing import Any
 
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import whole_number
+from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.compile.jit import entry
-from pokerzoo.envs.compile.memory import scratch_space
+from pokerzoo.envs.compile.memory import record_at, scratch_space
 from pokerzoo.envs.cow_poke.analysis.odds import ODDS, work_out_odds
 from pokerzoo.envs.cow_poke.analysis.reach import REACH
 from pokerzoo.envs.cow_poke.analysis.sowing_search import (
@@ -19,17 +20,22 @@ from pokerzoo.envs.cow_poke.analysis.sowing_search import (
     search_sowings,
 )
 from pokerzoo.envs.cow_poke.observation.public_state import rebuild
-from pokerzoo.envs.cow_poke.rules.state import TABLE
+from pokerzoo.envs.cow_poke.rules.sowing import capturing_piles, filled_piles
+from pokerzoo.envs.cow_poke.rules.state import NUM_PILES, TABLE
 from pokerzoo.envs.cow_poke_v0 import GAME
 from pokerzoo.envs.engine.chance import derive, pick_bit
 from pokerzoo.training.agents.base import Agent, Turns
 from pokerzoo.training.agents.delegating import ask, some_of
 
 _RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
+_TEMPERATURE = 0.025  # a wait whose chance of winning is this much less is e times less likely
 
 
 class SowingSearch(Agent):
-    """Plays as `agent` does, but sows by search when alone or on the clock."""
+    """Plays as `agent` does, but sows by search when alone or on the clock.
+
+    Among rivals the agent decides whether to wait, and the search leans on how it does.
+    """
 
     def __init__(self, agent: Agent, seed: int | None = 0, depth: int = DEPTH):
         self.agent = agent
@@ -39,14 +45,14 @@ class SowingSearch(Agent):
         self.name, self.id = f"{agent.name} with the sowing search", f"sowing-search {agent.id}"
 
     def probabilities(self, turns: Turns) -> Array:
-        chosen = np.zeros(turns["action_mask"].shape)
-        self.threads.run(partial(choose_sowings, depth=self.depth), turns["observation"], chosen)
+        chosen, urges = np.zeros((2, *turns["action_mask"].shape))
+        self.threads.run(self._search, turns["observation"], chosen, urges)
         others = chosen.sum(axis=1) == 0
         asked = others | self.keeps_memory  # a memory must meet every turn
         if asked.any():
             self.agent.threads = self.threads
             chosen[others] = ask(self.agent, some_of(turns, asked))[others[asked]]
-        return chosen
+        return _leaned(chosen, urges)
 
     def reset(self, tables: Any = None) -> None:
         self.agent.reset(tables)
@@ -55,30 +61,43 @@ class SowingSearch(Agent):
         super().reseed(seed)
         self.agent.reseed(int(self.random.integers(2**63)))
 
+    def _search(self, observations: Array, chosen: Array, urges: Array) -> None:
+        scratch = (scratch_space(dtype) for dtype in (TABLE, ODDS, REACH, SEARCH))
+        _judge_sowings(observations, chosen, urges, self.depth, *scratch)
 
-def choose_sowings(observations: Array, chosen: Array, depth: int = DEPTH) -> None:
-    """Put a 1 in `chosen` at a best pile, in the rows of a sower who keeps the turn.
 
-    The piles settle ties, so that rollouts foresee the very sowings that will be made.
-    """
-    scratch = (scratch_space(dtype) for dtype in (TABLE, ODDS, REACH, SEARCH))
-    _choose_sowings(observations, chosen, depth, *scratch)
+def _leaned(policy: Array, urges: Array) -> Array:
+    """The moves that have urges share out their probability anew."""
+    leaned = policy * urges
+    share, total = (each.sum(axis=1, keepdims=True) for each in (policy * (urges > 0), leaned))
+    return np.asarray(np.divide(leaned * share, total, out=policy, where=leaned > 0))
 
 
 @entry
-def _choose_sowings(
+def _judge_sowings(
     observations: Array,
     chosen: Array,
+    urges: Array,
     depth: int,
     tables: Array,
     odds: Array,
     reach: Array,
     search: Array,
 ) -> None:
+    """A sower who keeps the turn gets a 1 in `chosen`; one among rivals, `urges` for its waits.
+
+    The piles settle ties, so that rollouts foresee the very sowings that will be made.
+    """
     table = tables[0]
     for i in range(len(observations)):
-        hole, in_piles = rebuild(observations[i, :_RAW_SIZE].view(_RAW)[0], table)
+        hole, in_piles = rebuild(record_at(observations, i, 0, _RAW_SIZE, _RAW), table)
+        if not table.sowing:
+            continue
+        work_out_odds(table, odds[0], hole, in_piles)
+        search_sowings(table, odds[0], reach[0], search[0], depth)
         if keeps_turn(table):
-            work_out_odds(table, odds[0], hole, in_piles)
-            search_sowings(table, odds[0], reach[0], search[0], depth)
             chosen[i, pick_bit(derive(table.pile_sizes, table.quiet_sows), search[0].chosen)] = 1
+            continue
+        waits = filled_piles(table.pile_sizes) & ~capturing_piles(table.pile_sizes)
+        for pile in range(NUM_PILES):
+            urges[i, pile] = has_bit(waits, pile) * math.exp(search[0].chances[pile] / _TEMPERATURE)
