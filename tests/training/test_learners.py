@@ -13,6 +13,7 @@ from pokerzoo.training.networks import load_checkpoint, register_network
 from pokerzoo.training.selfplay import Algorithm, SeatVecEnv, SlotPolicy, register_algorithm
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.learner import Learner
+from pokerzoo.training.selfplay.warm_start import warm_start
 from pokerzoo.training.solving.endgame import Endgame
 from pokerzoo.training.train import train
 
@@ -113,7 +114,7 @@ def test_the_critic_sees_the_hidden_cards_and_stays_out_of_checkpoints(tmp_path)
     seen = []
     for deck in ("As Ks Ah Kh", "As 7c Ah 2d", "7c Ks 2d Kh"):
         learner = Learner(config.replace(options={"start": {"deck": deck}}))
-        rollout = learner.collector.collect(learner.algorithm.act)
+        rollout = learner.collector.collect(learner.algorithm)
         seen.append((rollout["observation"][0].tolist(), rollout["views"][0].tolist()))
     [(_, views)] = [each for each in seen[1:] if each[0] == seen[0][0]]
     assert views != seen[0][1]
@@ -157,6 +158,15 @@ def test_init_lends_its_design_to_a_config_that_names_none(tiny_run, tmp_path):
             train(config, tmp_path / str(number), resume=True)
         network = load_checkpoint(tmp_path / str(number)).network
         assert network.slot_in.weight.equal(load_checkpoint(tiny_run).network.slot_in.weight)
+
+
+@pytest.mark.parametrize("init", ["pretrained", "pretrained-v0"])
+def test_a_recipe_with_the_widths_of_its_init_takes_its_architecture(init):
+    settings = [f"init={init}", "slot_width=64", "table_width=32"]
+    config, checkpoint = warm_start(load_config("israeli_poker", settings))
+    assert config.design == checkpoint.network.design
+    with pytest.raises(ValueError, match="add --set architecture="):
+        warm_start(load_config("israeli_poker", [*settings, "architecture=gains"]))
 
 
 @pytest.mark.parametrize("optimizer", [torch.optim.Adam, torch.optim.RMSprop])

@@ -5,6 +5,7 @@ from network_help import scrambled
 from training_help import mid_game
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
+from pokerzoo.training.networks.slots import ARCHITECTURES
 
 SMALL = {"slot_width": 16, "table_width": 8}
 
@@ -17,7 +18,7 @@ def slots_of(layout, observations):
 
 @pytest.mark.parametrize(
     ("game", "architecture"),
-    [(cow_poke_v0, "slots"), (israeli_poker_v0, "slots"), (israeli_poker_v0, "afterstates")],
+    [(cow_poke_v0, "slots"), *((israeli_poker_v0, each) for each in ARCHITECTURES)],
 )
 def test_moving_the_slots_round_moves_the_policy_with_them_and_keeps_the_value(game, architecture):
     env, step = mid_game(game, moves=22)
@@ -45,9 +46,10 @@ def test_an_afterstate_is_what_the_column_looks_like_once_the_card_is_in_it(move
     assert foreseen == pytest.approx(seen)
 
 
-def test_the_afterstate_value_needs_no_mask():
+@pytest.mark.parametrize("architecture", ["afterstates", "gains"])
+def test_the_afterstate_value_needs_no_mask(architecture):
     env, step = mid_game(israeli_poker_v0)
-    network = scrambled(env.game_spec, "afterstates", **SMALL)
+    network = scrambled(env.game_spec, architecture, **SMALL)
     observations, masks = torch.tensor(step.observation), torch.tensor(step.action_mask)
     (bare, bare_value), (masked, value) = network(observations), network(observations, masks)
     assert bare_value.equal(value)

@@ -1,10 +1,10 @@
-"""The networks of trained agents. Both read the features alone, and treat all slots alike."""
+"""The networks that read the features alone, and treat all slots alike."""
 
 from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, one_hot, relu
+from torch.nn.functional import linear, one_hot, pad, relu
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import whole_number
@@ -12,30 +12,47 @@ from pokerzoo.training.networks import protocol, registry
 
 MAX_WIDTH = 1024
 ILLEGAL = -1e9
+_MERIT_SCALE, _WORTH_SCALE = 4, 1 / 4  # logits must grow large, and values stay near ±1
 
 
 class Network(protocol.Network):
-    """Reads each slot (a column or a pile) in the light of the table's features, pools the slots
-    into a summary, and then judges each slot in the light of that summary.
-    """
+    """Judges each slot (a column or a pile) in the light of the table's features."""
 
     architecture: ClassVar[str]
     reads = "features"
 
+    def __init__(self, spec: GameSpec, slot_width: int, table_width: int):
+        super().__init__()
+        self.design = {
+            "architecture": self.architecture,
+            "slot_width": whole_number("slot_width", slot_width, 1, MAX_WIDTH),
+            "table_width": whole_number("table_width", table_width, 1, MAX_WIDTH),
+        }
+        self.num_slots = spec.layout.num_slots
+        self.slot_features = slice(spec.layout.raw_size, spec.layout.table_features_start)
+
+    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The log-probability of each action, and the value as a column."""
+        slots = torch.unflatten(observations[:, self.slot_features], 1, (-1, self.num_slots))
+        logits, value = self._run(slots, observations[:, self.slot_features.stop :])
+        if masks is not None:
+            logits = logits.masked_fill(masks == 0, ILLEGAL)
+        return logits.log_softmax(dim=1), value
+
+    def _run(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits and the value, from features as [B, feature, slot] and [B, feature]."""
+        raise NotImplementedError
+
+
+class SummaryNetwork(Network):
+    """Reads each slot, pools them into a summary, and judges each in the light of that."""
+
     def __init__(
         self, spec: GameSpec, slot_width: int, table_width: int, inputs: int, outputs: int
     ):
-        super().__init__()
+        super().__init__(spec, slot_width, table_width)
         layout = spec.layout
-        slot_width = whole_number("slot_width", slot_width, 1, MAX_WIDTH)
-        table_width = whole_number("table_width", table_width, 1, MAX_WIDTH)
-        self.design = {
-            "architecture": self.architecture,
-            "slot_width": slot_width,
-            "table_width": table_width,
-        }
-        self.num_slots = layout.num_slots
-        self.slot_features = slice(layout.raw_size, layout.table_features_start)
+        slot_width, table_width = self.design["slot_width"], self.design["table_width"]
         self.table_in = nn.Linear(layout.size - layout.table_features_start, table_width)
         self.table_to_slot = nn.Linear(table_width, slot_width)
         self.slot_in = nn.Linear(inputs, slot_width, bias=False)
@@ -48,18 +65,11 @@ class Network(protocol.Network):
             is_output = layer in (self.slot_out, self.summary_out)
             nn.init.orthogonal_(layer.get_parameter("weight"), 0.01 if is_output else 1.0)
 
-    def forward(self, observations: Tensor, masks: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The log-probability of each action, and the value as a column."""
-        slots = torch.unflatten(observations[:, self.slot_features], 1, (-1, self.num_slots))
+    def _run(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
         slots = slots.permute(2, 0, 1).contiguous()  # slots first: sums over them are then fast
-        table = relu(self.table_in(observations[:, self.slot_features.stop :]))
-        logits, value = self._judge(slots, table)
-        if masks is not None:
-            logits = logits.masked_fill(masks == 0, ILLEGAL)
-        return logits.log_softmax(dim=1), value
+        return self._judge(slots, relu(self.table_in(table)))
 
     def _judge(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits and the value."""
         raise NotImplementedError
 
     def _read(self, slots: Tensor, table: Tensor) -> Tensor:
@@ -73,7 +83,7 @@ class Network(protocol.Network):
 
 
 @registry.register_network("slots")
-class SlotNetwork(Network):
+class SlotNetwork(SummaryNetwork):
     """A slot's score is its logit. The other actions and the value come from the summary."""
 
     architecture = "slots"
@@ -90,7 +100,7 @@ class SlotNetwork(Network):
 
 
 @registry.register_network("afterstates")
-class AfterstateNetwork(Network):
+class AfterstateNetwork(SummaryNetwork):
     """Judges each slot twice with the same weights: as it stands, and as a move would leave it.
 
     A logit is what the move adds to its slot's merit. The value sums the slots' worth, each before
@@ -98,22 +108,12 @@ class AfterstateNetwork(Network):
     """
 
     architecture = "afterstates"
-    _MERIT_SCALE, _WORTH_SCALE = 4, 1 / 4  # logits must grow large, and values stay near ±1
     views: Tensor
 
     def __init__(self, spec: GameSpec, slot_width: int = 48, table_width: int = 64):
-        layout = spec.layout
-        if layout.afterstates is None:
-            raise ValueError(f"{spec.game.id} has no features for the architecture afterstates")
-        super().__init__(spec, slot_width, table_width, len(layout.afterstates.pairs), 2)
-        self.playable = layout.slot_feature_number(layout.afterstates.playable)
-        # By before and after, input and feature. Picking through the weights spares a copy.
-        none = layout.features_a_slot
-        numbers = [
-            [layout.slot_feature_number(feature) if feature else none for feature in view]
-            for view in zip(*layout.afterstates.pairs, strict=True)
-        ]
-        views = one_hot(torch.tensor(numbers), none + 1)[:, :, :none].float()
+        views, playable = _afterstate_views(spec, self.architecture)
+        super().__init__(spec, slot_width, table_width, views.shape[1], 2)
+        self.playable = playable
         self.register_buffer("views", views, persistent=False)
 
     def _judge(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
@@ -123,14 +123,71 @@ class AfterstateNetwork(Network):
             for weights in self.slot_in.weight @ self.views
         )
         summary = self._summarise(before, table)
-        before, after = self._score(before, summary), self._score(after, summary)
-        worth_gained, merit_gained = (after - before).unbind(dim=2)
-        logits = (merit_gained * self._MERIT_SCALE).masked_fill(shut, ILLEGAL)
-        worth = before[:, :, 0] + logits.detach().softmax(dim=0) * worth_gained
-        return logits.T, self.summary_out(summary) + worth.sum(dim=0)[:, None] * self._WORTH_SCALE
+        before, after = (self._score(each, summary).permute(2, 0, 1) for each in (before, after))
+        logits, worth = _gains(before, after, shut)
+        return logits, self.summary_out(summary) + worth
 
 
-ARCHITECTURES = {kind.architecture: kind for kind in (SlotNetwork, AfterstateNetwork)}
+@registry.register_network("gains")
+class GainNetwork(Network):
+    """`afterstates` without the summary: two layers, and no slot sees another.
+
+    The batch is the last axis throughout, which suits the processor when layers are this narrow.
+    """
+
+    architecture = "gains"
+    views: Tensor
+
+    def __init__(self, spec: GameSpec, slot_width: int = 48, table_width: int = 64):
+        super().__init__(spec, slot_width, table_width)
+        views, self.playable = _afterstate_views(spec, self.architecture)
+        # The table's features, and a 1 for the bias, are the same in both views.
+        alike = torch.eye(spec.layout.size - spec.layout.table_features_start + 1)
+        views = torch.stack([torch.block_diag(view, alike) for view in views])  # type: ignore[no-untyped-call]
+        self.register_buffer("views", views, persistent=False)
+        self.first = nn.Linear(views.shape[1], self.design["slot_width"], bias=False)
+        self.second = nn.Linear(self.first.out_features, self.design["table_width"])
+        self.out = nn.Linear(self.second.out_features, 2, bias=False)
+        for layer in self.first, self.second, self.out:
+            nn.init.orthogonal_(layer.weight, 0.01 if layer is self.out else 1.0)
+
+    def _run(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
+        slots = torch.unflatten(slots.flatten(1).T.contiguous(), 0, slots.shape[1:])
+        table = pad(table, (0, 1), value=1).T.contiguous()[:, None].expand(-1, self.num_slots, -1)
+        inputs = torch.cat([slots, table]).flatten(1)
+        hidden = ((self.first.weight @ self.views).flatten(0, 1) @ inputs).relu_()
+        weights, bias = self.second.weight.expand(2, -1, -1), self.second.bias[:, None]
+        hidden = bias.baddbmm(weights, torch.unflatten(hidden, 0, (2, -1))).relu_()
+        judged = self.out.weight.expand(2, -1, -1).bmm(hidden)
+        before, after = torch.unflatten(judged, 2, (self.num_slots, -1))
+        return _gains(before, after, slots[self.playable] == 0)
+
+
+def _afterstate_views(spec: GameSpec, architecture: str) -> tuple[Tensor, int]:
+    """Ones by before and after, input and feature; and the feature that marks a playable slot.
+
+    Picking the inputs through the weights spares a copy.
+    """
+    layout, none = spec.layout, spec.layout.features_a_slot
+    if layout.afterstates is None:
+        raise ValueError(f"{spec.game.id} has no features for the architecture {architecture}")
+    numbers = [
+        [layout.slot_feature_number(feature) if feature else none for feature in view]
+        for view in zip(*layout.afterstates.pairs, strict=True)
+    ]
+    views = one_hot(torch.tensor(numbers), none + 1)[:, :, :none].float()
+    return views, layout.slot_feature_number(layout.afterstates.playable)
+
+
+def _gains(before: Tensor, after: Tensor, shut: Tensor) -> tuple[Tensor, Tensor]:
+    """The logits, and the slots' worth as a column, from their worth and merit as [2, slot, B]."""
+    worth_gained, merit_gained = after - before
+    logits = (merit_gained * _MERIT_SCALE).masked_fill(shut, ILLEGAL)
+    worth = before[0] + logits.detach().softmax(dim=0) * worth_gained
+    return logits.T, worth.sum(dim=0)[:, None] * _WORTH_SCALE
+
+
+ARCHITECTURES = {kind.architecture: kind for kind in (SlotNetwork, AfterstateNetwork, GainNetwork)}
 
 
 def make_network(

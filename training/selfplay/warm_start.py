@@ -15,11 +15,21 @@ def warm_start(config: TrainConfig) -> tuple[TrainConfig, Checkpoint]:
         return config.with_design(**checkpoint.network.design), checkpoint
     if config.init == "pretrained" and _misfit(config, checkpoint):
         first = checkpoint_named("pretrained-v0", spec)  # what older configs were written for
-        if first.network.design["architecture"] == config.architecture:
+        if first.network.design["architecture"] == _as_meant(config, first).architecture:
             checkpoint = first
+    config = _as_meant(config, checkpoint)
     if misfit := _misfit(config, checkpoint):
         raise ValueError(misfit)
     return config, checkpoint
+
+
+def _as_meant(config: TrainConfig, checkpoint: Checkpoint) -> TrainConfig:
+    """Whoever sets a recipe's widths to fit a checkpoint means its architecture too."""
+    theirs, origin = checkpoint.network.design["architecture"], config.origin
+    is_default = origin.recipe and "architecture" not in origin.changed
+    if is_default and ARCHITECTURES.keys() >= {theirs, config.architecture}:
+        return config.replace(architecture=theirs)
+    return config
 
 
 def _misfit(config: TrainConfig, checkpoint: Checkpoint) -> str:
