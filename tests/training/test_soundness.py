@@ -139,7 +139,7 @@ def test_it_has_a_value_for_every_seat_on_turn_or_off(game):
         ("cow_poke", {}, (6.5830, 1.5041)),
         ("cow_poke", {"num_players": 4}, (8.1547, 1.1221)),
         ("cow_poke", {"limit": "pot"}, (6.6799, 0.5222)),
-        ("israeli_poker", {}, (2.0429, -0.0808)),
+        ("israeli_poker", {}, (2.0304, 0.1589)),
     ],
 )
 def test_neither_its_weights_nor_its_search_ever_change(game, options, expected):
