@@ -9,13 +9,19 @@ import typer
 from pokerzoo.envs import game_spec
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena.paired import evaluate_paired
+from pokerzoo.training.arena.statistics import half_width
 from pokerzoo.training.solving import Endgame
 
 SEED = 20261225
 
 
-def main(game: str, samples: list[int], agent: str = "pretrained-v0", deals: int = 0) -> None:
-    """With --deals, against the plain agent. Without, the exact exploitability in an endgame."""
+def main(
+    game: str, samples: list[int], agent: str = "pretrained-v0", deals: int = 0, against: str = ""
+) -> None:
+    """With --deals, what planning adds to the agent's reward, against itself or --against another.
+
+    Without, the exact exploitability in an endgame.
+    """
     torch.set_num_threads(1)
     warnings.filterwarnings("ignore", ".* was trained with")
     spec = game_spec(game)
@@ -24,13 +30,14 @@ def main(game: str, samples: list[int], agent: str = "pretrained-v0", deals: int
         if not deals:
             print(f"{count}: {Endgame(spec).best_response(planner).exploitability:.3f}")
             continue
-        agents = [planner, load_agent(agent, spec)]
-        evaluate_paired(spec, agents, deals=2, seed=0)  # loads the kernels
+        rival = load_agent(against or agent, spec)
+        plain = evaluate_paired(spec, [load_agent(agent, spec), rival], deals=deals, seed=SEED)
+        evaluate_paired(spec, [planner, rival], deals=2, seed=0)  # loads the kernels
         began = time.process_time()
-        played = evaluate_paired(spec, agents, deals=deals, seed=SEED)
-        cost, result = 1000 * (time.process_time() - began) / played.hands, played.results[0]
-        margin = result.ci95[1] - result.mean
-        print(f"{count}: {result.mean:+.3f} ± {margin:.3f}, {cost:.1f} ms a hand")
+        played = evaluate_paired(spec, [planner, rival], deals=deals, seed=SEED)
+        cost = 1000 * (time.process_time() - began) / played.hands
+        gains = played.payoffs[:, 0] - plain.payoffs[:, 0]
+        print(f"{count}: {gains.mean():+.3f} ± {half_width(gains):.3f}, {cost:.1f} ms a hand")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.networks.checkpoint import load_checkpoint
 
-pytestmark = pytest.mark.filterwarnings("ignore:pretrained was trained with")
+pytestmark = pytest.mark.filterwarnings("ignore:pretrained.* was trained with")
 MODELS = sorted(Path(models.__file__).parent.glob("*.safetensors"))
 
 

@@ -35,6 +35,12 @@ def test_another_game_is_refused_and_other_options_get_a_warning(tiny_run):
         load_agent(tiny_run, game_spec("cow_poke", bet=4))
 
 
+@pytest.mark.parametrize("name", ["pretrained", "pretrained-v0"])
+def test_the_warning_says_which_shipped_model_it_is_about(name):
+    with pytest.warns(UserWarning, match=f"^{name} was trained with wild_ranks"):
+        load_agent(name, game_spec("israeli_poker", wild_ranks="345"))
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [

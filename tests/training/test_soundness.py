@@ -12,7 +12,7 @@ from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
 from pokerzoo.training.agents import load_agent
 
-pytestmark = pytest.mark.filterwarnings("ignore:pretrained was trained with")
+pytestmark = pytest.mark.filterwarnings("ignore:pretrained.* was trained with")
 
 
 def turns_of(spec, mover, hands):

@@ -15,8 +15,9 @@ def load_neural(path: Path, spec: GameSpec, seed: int | None) -> NeuralAgent:
 
 
 def load_pretrained(spec: GameSpec, seed: int | None, version: int | None) -> NeuralAgent:
+    name = "pretrained" if version is None else f"pretrained-v{version}"
     checkpoint, version = pretrained_checkpoint(spec, version)
-    agent = _agent_for(checkpoint, "pretrained", spec, seed)
+    agent = _agent_for(checkpoint, name, spec, seed)
     agent.id = f"pretrained-v{version} {agent.id}"
     return agent
 
