@@ -12,6 +12,7 @@ from stable_baselines3.common.utils import get_device, set_random_seed
 from torch import Tensor, nn
 
 from pokerzoo.envs.checks import shown
+from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
@@ -53,6 +54,8 @@ class Learner:
         opponents = {name: own.get(name) or load_agent(name, spec) for name in names}
         self.collector = Collector(config, player, opponents)
         self._second_thread = ThreadPoolExecutor(1)
+        self._on_all_threads = NeuralAgent(player.network, spec)
+        self._on_all_threads.threads = Threads(config.threads)
         self._deal_afresh()
 
     def start_from(self, checkpoint: Checkpoint) -> None:
@@ -74,6 +77,8 @@ class Learner:
             self._tend_pool()
         self.collector.player.network.load_state_dict(self.network.state_dict())
         rollout, self._ahead = self._ahead or self._play(), None
+        if config.overlaps and isinstance(self.algorithm, ppo.PPO):
+            rollout = ppo.recentred(rollout, self._on_all_threads)
         # The two threads share nothing and meet again below, so their timing changes no result.
         playing = self._second_thread.submit(self._play) if config.overlaps else None
         try:

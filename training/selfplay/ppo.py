@@ -2,10 +2,11 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import gymnasium
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
@@ -102,6 +103,15 @@ class PPO(Algorithm):
             values = self.critic(batch["views"], self.policy.latest_values)
             torch.autograd.backward(nn.functional.mse_loss(values, batch["target"]))
             self._critic_optimizer.step()
+
+
+def recentred(rollout: Rollout, newest: NeuralAgent) -> Rollout:
+    """A rollout that an older policy played, with the newest one's probabilities in their place.
+
+    PPO clips its steps around those. Around the older policy, it learns far less from a step.
+    """
+    probabilities = np.maximum(newest.decide_again(rollout.arrays).probabilities, _TINY)
+    return replace(rollout, arrays=rollout.arrays | {"probabilities": probabilities})
 
 
 class _Policy:
