@@ -31,6 +31,7 @@ def weights(path):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_short_run_learns_to_beat_random(tmp_path, architecture):
     settings = [*SHORT, "total_steps=60000", "panel=random", "panel_deals=10"]
+    settings.append("learning_rate=[8e-3, 0]")  # the recipe's is for minibatches six times as big
     train(load_config("israeli_poker", settings).replace(architecture=architecture), tmp_path)
     assert evaluate("israeli_poker", [tmp_path, "random"], deals=300).results[0].ci95[0] > 2
 
