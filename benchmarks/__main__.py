@@ -4,6 +4,7 @@ import argparse
 import os
 import platform
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import product
 from typing import Any
@@ -64,8 +65,10 @@ def training() -> Iterator[str]:
     from benchmarks import learners
 
     for game in GAMES:
-        ours = {f"{game.GAME.title}, `pokerzoo train`": learners.our_ppo(game)}
-        yield from against("stock PPO", {**ours, "stock PPO": learners.stock_ppo(game)}, rounds=3)
+        with ExitStack() as held:
+            trainers = {f"{game.GAME.title}, `pokerzoo train`": learners.our_ppo(game, held)}
+            trainers["stock PPO"] = learners.stock_ppo(game)
+            yield from against("stock PPO", trainers, rounds=3)
         yield ""
 
 
@@ -112,7 +115,8 @@ def rollouts() -> Iterator[str]:
 
     for name, (game, options) in TABLES.items():
         yield f"{name}:\n"
-        yield from against(learners.ONE_SEAT, learners.trainers(game, **options), rounds=5)
+        with ExitStack() as held:
+            yield from against(learners.ONE_SEAT, learners.trainers(game, held, **options))
         yield ""
 
 

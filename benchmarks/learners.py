@@ -1,5 +1,6 @@
 """Workloads for training. A step is one that the learner learns from."""
 
+from contextlib import ExitStack
 from typing import Any
 
 import gymnasium
@@ -15,7 +16,7 @@ from pokerzoo.training.networks import make_network
 from pokerzoo.training.selfplay import SeatVecEnv, SlotPolicy
 from pokerzoo.training.selfplay.buffer import LeanBuffer
 from pokerzoo.training.selfplay.config import load_config
-from pokerzoo.training.selfplay.learner import Learner
+from pokerzoo.training.selfplay.replicas import learning
 
 ONE_SEAT = "one seat, as first released"
 _TORCH_THREADS = torch.get_num_threads()
@@ -97,10 +98,13 @@ def one_seat_ppo(game: Any, **options: Any) -> Workload:
     return learn
 
 
-def our_ppo(game: Any, threads: int = 1, wide: bool = False, **options: Any) -> Workload:
+def our_ppo(
+    game: Any, held: ExitStack, threads: int = 1, wide: bool = False, **options: Any
+) -> Workload:
     """The quick recipe; if `wide`, with the network that `one_seat_ppo` has."""
     config = load_config(game.GAME.name).replace(device="cpu", threads=threads, options=options)
-    learner = Learner(config.with_design(**_RELEASED_DESIGNS[game.GAME.name]) if wide else config)
+    config = config.with_design(**_RELEASED_DESIGNS[game.GAME.name]) if wide else config
+    learner = held.enter_context(learning(config))
 
     def learn() -> int:
         learner.improve()
@@ -109,10 +113,10 @@ def our_ppo(game: Any, threads: int = 1, wide: bool = False, **options: Any) -> 
     return learn
 
 
-def trainers(game: Any, **options: Any) -> dict[str, Workload]:
+def trainers(game: Any, held: ExitStack, **options: Any) -> dict[str, Workload]:
     return {
-        "`pokerzoo train`": our_ppo(game, **options),
-        "`pokerzoo train`, 2 threads": our_ppo(game, threads=2, **options),
-        "`pokerzoo train`, the first recipe's network": our_ppo(game, wide=True, **options),
+        "`pokerzoo train`": our_ppo(game, held, **options),
+        "`pokerzoo train`, 2 threads": our_ppo(game, held, threads=2, **options),
+        "`pokerzoo train`, the first recipe's network": our_ppo(game, held, wide=True, **options),
         ONE_SEAT: one_seat_ppo(game, **options),
     }

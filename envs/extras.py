@@ -11,7 +11,7 @@ _MODULES = {
     "sweep": ("ray",),
     "train": (
         *("torch", "stable_baselines3", "sb3_contrib", "safetensors", "tensorboard"),
-        *("pydantic", "filelock", "tomli_w"),
+        *("pydantic", "filelock", "tomli_w", "cloudpickle"),
     ),
 }
 

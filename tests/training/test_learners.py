@@ -92,21 +92,6 @@ def test_an_own_algorithm_is_logged_and_resumed_in_a_group(tmp_path):
     assert [row["total"] for row in log] == [256 * n for n in range(1, 7)]
 
 
-@pytest.mark.parametrize("network", [[], ["architecture=reads_all"]], ids=["slots", "memory"])
-def test_overlapping_runs_are_repeatable_and_play_one_update_behind(network):
-    opponents = ["opponents.past=1", "opponents.random=1"]
-    config = tiny_config("cow_poke", *opponents, "overlap=true", *network)
-    (first, _), (again, _) = (weights_after(config.replace(threads=2)) for _ in range(2))
-    assert first.equal(again)
-    assert not first.equal(weights_after(config)[0])
-
-
-def test_overlapping_updates_are_clipped_around_the_policy_that_they_start_from():
-    config = tiny_config("cow_poke", "overlap=true", "learning_rate=0.05", "epochs=1")
-    in_one_step = config.replace(threads=2, minibatch=config.rollout_size)
-    assert [row["clip_fraction"] for row in weights_after(in_one_step)[1]] == [0] * 3
-
-
 @pytest.mark.parametrize("key", ["magnet", "proximity"])
 def test_a_heavy_pull_keeps_the_policy_near(key):
     config = tiny_config("israeli_poker", "learning_rate=0.01", "epochs=4", "magnet_averaging=1")

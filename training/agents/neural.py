@@ -1,6 +1,5 @@
 """Agents that play a network's policy, without search."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,7 +14,6 @@ from pokerzoo.training.networks.protocol import Needs, Network
 from pokerzoo.training.networks.running import check_finite, device_of, run_network
 
 _ROWS_A_PASS = 1024  # the layers' outputs then stay in the processor's cache
-_INPUTS = ("observation", "action_mask", "history", "memory")
 
 
 class Decisions(NamedTuple):
@@ -53,22 +51,7 @@ class NeuralAgent(Agent):
         """All that a learner needs of these turns. Without `remember`, memory stays as it is."""
         recalled = {"memory": self._memory.recall(turns)} if self.keeps_memory else {}
         inputs = self.needs.inputs(self.spec, turns | recalled, self.threads)
-        probabilities, values, memory = self._outputs(inputs)
-        if self.keeps_memory and remember:
-            self._memory.keep(turns, memory)
-        return Decisions(inputs, probabilities, values)
-
-    def decide_again(self, kept: Mapping[str, Array]) -> Decisions:
-        """What the network makes now of the inputs that a rollout has kept."""
-        inputs = {key: kept[key] for key in _INPUTS if key in kept}
-        return Decisions(inputs, *self._outputs(inputs)[:2])
-
-    def reset(self, tables: Any = None) -> None:
-        if self.keeps_memory:
-            self._memory.forget(tables)
-
-    def _outputs(self, inputs: dict[str, Array]) -> tuple[Array, Array, Array]:
-        count, actions = inputs["action_mask"].shape
+        count, actions = turns["action_mask"].shape
         shapes = (count, actions), (count,), (count, self.needs.memory_size)
         probabilities, values, memory = (np.empty(shape, np.float32) for shape in shapes)
         fill = partial(self._fill, list(inputs))
@@ -76,7 +59,13 @@ class NeuralAgent(Agent):
             self.threads.run(fill, probabilities, values, memory, *inputs.values())
         else:  # torch has threads of its own, which ours would only fight
             fill(probabilities, values, memory, *inputs.values())
-        return probabilities, values, memory
+        if self.keeps_memory and remember:
+            self._memory.keep(turns, memory)
+        return Decisions(inputs, probabilities, values)
+
+    def reset(self, tables: Any = None) -> None:
+        if self.keeps_memory:
+            self._memory.forget(tables)
 
     @torch.inference_mode()
     def _fill(

@@ -23,6 +23,11 @@ def known_architecture(name: Any) -> str:
     return _KINDS.known(name)
 
 
+def network_class(name: str) -> type[nn.Module]:
+    kind: type[nn.Module] = _KINDS[_KINDS.known(name)]
+    return kind
+
+
 def architecture_of(network: nn.Module) -> str:
     for name, kind in _KINDS.items():
         if type(network) is kind:

@@ -24,6 +24,8 @@ Part = nn.Module | Optimizer | Tensor
 class Algorithm(ABC):
     """Improves `network` from rollouts. The config's `[hyperparameters]` are further keywords."""
 
+    data_parallel = False  # whether `learn` steps its saved optimisers as often on any rollout
+
     def __init__(self, network: nn.Module, config: TrainConfig):
         self.network, self.config = network, config
         self.random = np.random.default_rng(config.seed)  # seeded anew on resuming
@@ -37,10 +39,7 @@ class Algorithm(ABC):
         return {}
 
     def act(self, player: NeuralAgent, turns: Turns, tables: TableBatch) -> dict[str, Array]:
-        """The "action" for each turn, and whatever else the rollout should hold.
-
-        `player` plays a copy of the network, for with `overlap` this runs beside `learn`.
-        """
+        """The "action" for each turn, and whatever else the rollout should hold."""
         inputs, probabilities, values = player.decide(turns)
         actions = player.sample(probabilities)
         return {**inputs, "action": actions, "probabilities": probabilities, "value": values}
@@ -56,6 +55,11 @@ _KINDS = NamedClasses("algorithm", "algorithm", Algorithm)
 def register_algorithm(name: str) -> Callable[[Kind], Kind]:
     """Let configs name this class, which is made as `cls(network, config, **hyperparameters)`."""
     return _KINDS.registering(name)
+
+
+def algorithm_class(name: str) -> type[Algorithm]:
+    kind: type[Algorithm] = _KINDS[_KINDS.known(name)]
+    return kind
 
 
 def make_algorithm(network: nn.Module, config: TrainConfig) -> Algorithm:

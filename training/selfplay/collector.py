@@ -36,7 +36,7 @@ class Collector:
         specs = config.specs()
         largest = max(specs, key=lambda spec: spec.num_players)
         self.config, self.player = config, player
-        self.tables = TableBatch(largest, config.num_envs, num_threads=config.threads_a_task)
+        self.tables = TableBatch(largest, config.num_envs, num_threads=config.threads)
         for number, spec in enumerate(specs):
             self.tables.configure(slice(number, None, len(specs)), spec)
         self._agents, self._names = [player, *opponents.values()], [SELF, *opponents]

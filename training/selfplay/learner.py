@@ -2,7 +2,6 @@
 
 import copy
 import re
-from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 from typing import Any
 
@@ -12,7 +11,6 @@ from stable_baselines3.common.utils import get_device, set_random_seed
 from torch import Tensor, nn
 
 from pokerzoo.envs.checks import shown
-from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
@@ -22,29 +20,33 @@ from pokerzoo.training.selfplay import column_td, ppo  # noqa: F401 (they regist
 from pokerzoo.training.selfplay.algorithm import Part, make_algorithm
 from pokerzoo.training.selfplay.collector import Collector
 from pokerzoo.training.selfplay.pool import Pool
-from pokerzoo.training.selfplay.rollout import Rollout
 from pokerzoo.training.selfplay.schema import PAST, SELF, TrainConfig
 from pokerzoo.training.selfplay.weights import flattened, follow, grouped, groups_of, load_groups
 
 _ROLLOUTS_A_STINT = 4
+_SHARED = ("num_envs", "minibatch", "threads")
 _OUR_FIGURES = {"steps", "seconds", "panel"}  # a run folder goes by these
 
 
 class Learner:
-    _ahead: Rollout | None  # played during the last update
+    """Among `replicas`, each has an equal share of the tables, the minibatch and the threads."""
+
     _stint: list[float]  # the returns against the snapshot that is playing
 
-    def __init__(self, config: TrainConfig):
-        self.config, self.steps = config, 0
+    def __init__(self, config: TrainConfig, rank: int = 0, replicas: int = 1):
+        self.config, self.steps, self._rank = config, 0, rank
+        shares = {key: getattr(config, key) // replicas for key in _SHARED}
+        self._share = config.model_copy(update=shares)
+        torch.set_num_threads(self._share.threads)
         self.spec = spec = config.specs()[0]
         set_random_seed(self._seed())
         network = make_network(spec, **config.design)
         _tell_reward_scale(network, config)
         check_network(network, spec)
-        self.network = network.to(_checked_device(config.device))
+        self.network = network.to(checked_device(config.device))
         self.average = copy.deepcopy(network).eval()  # what checkpoints hold
         self.pool = Pool(self.average, spec)
-        self.algorithm = make_algorithm(network, config)
+        self.algorithm = make_algorithm(network, self._share)
         self._parts()  # refuses now what could not be saved later
 
         player = NeuralAgent(copy.deepcopy(self.average), spec)
@@ -52,10 +54,7 @@ class Learner:
         own: dict[str, Agent] = {SELF: NeuralAgent(player.network, spec), PAST: self.pool.agent}
         names = [name for name, share in config.opponents.items() if share]
         opponents = {name: own.get(name) or load_agent(name, spec) for name in names}
-        self.collector = Collector(config, player, opponents)
-        self._second_thread = ThreadPoolExecutor(1)
-        self._on_all_threads = NeuralAgent(player.network, spec)
-        self._on_all_threads.threads = Threads(config.threads)
+        self.collector = Collector(self._share, player, opponents)
         self._deal_afresh()
 
     def start_from(self, checkpoint: Checkpoint) -> None:
@@ -66,30 +65,23 @@ class Learner:
             self.network.start_from(other)  # type: ignore[operator]
         _tell_reward_scale(self.network, self.config)
         self.average.load_state_dict(self.network.state_dict())
-        self.algorithm = make_algorithm(self.network, self.config)  # it may hold copies
+        self.algorithm = make_algorithm(self.network, self._share)  # it may hold copies
         self._deal_afresh()
 
     def improve(self) -> dict[str, float]:
         """Learn from one rollout, and return what is worth logging."""
         config = self.config
-        torch.set_num_threads(config.threads_a_task)
+        torch.set_num_threads(self._share.threads)
         if config.opponents.get(PAST):
             self._tend_pool()
         self.collector.player.network.load_state_dict(self.network.state_dict())
-        rollout, self._ahead = self._ahead or self._play(), None
-        if config.overlaps and isinstance(self.algorithm, ppo.PPO):
-            rollout = ppo.recentred(rollout, self._on_all_threads)
-        # The two threads share nothing and meet again below, so their timing changes no result.
-        playing = self._second_thread.submit(self._play) if config.overlaps else None
-        try:
-            figures = self.algorithm.learn(rollout, self.steps) or {}
-        finally:
-            self._ahead = playing.result() if playing else None
+        rollout = self.collector.collect(self.algorithm)
+        figures = self.algorithm.learn(rollout, self.steps) or {}
         self.steps += config.rollout_size
         self._check_not_diverged()
         share = max(1 - config.averaging, config.rollout_size / self.steps)
         follow(self.average, self.network, share)
-        self._stint += (self._ahead or rollout).returns.get(PAST, [])
+        self._stint += rollout.returns.get(PAST, [])
         for name in figures.keys() & _OUR_FIGURES:
             raise ValueError(f"the algorithm must log {name!r} under another name")
         returns = {f"return/{name}": fmean(each) for name, each in rollout.returns.items()}
@@ -132,16 +124,13 @@ class Learner:
             ):
                 raise ValueError("training diverged: try a lower learning_rate or reward_scale")
 
-    def _play(self) -> Rollout:
-        return self.collector.collect(self.algorithm)
-
     def _deal_afresh(self) -> None:
         """Hands that were under way are dropped."""
         seed = self._seed()
         set_random_seed(seed)
         self.collector.reset(seed)
         self._random, self.algorithm.random = np.random.default_rng(seed).spawn(2)
-        self._ahead, self._stint = None, []
+        self._stint = []
 
     def _tend_pool(self) -> None:
         config = self.config
@@ -152,7 +141,7 @@ class Learner:
             self._stint = []
 
     def _seed(self) -> int:
-        return spawn_seeds([self.config.seed, self.steps], 1)[0] % 2**32
+        return spawn_seeds([self.config.seed, self.steps], self._rank + 1)[-1] % 2**32
 
 
 def _tell_reward_scale(network: nn.Module, config: TrainConfig) -> None:
@@ -161,7 +150,7 @@ def _tell_reward_scale(network: nn.Module, config: TrainConfig) -> None:
         scale.fill_(config.reward_scale)
 
 
-def _checked_device(name: str) -> torch.device:
+def checked_device(name: str) -> torch.device:
     if name == "auto":
         return get_device(name)  # CUDA if there is one, and never Apple's MPS
     try:

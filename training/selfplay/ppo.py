@@ -2,11 +2,10 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import gymnasium
-import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
@@ -31,6 +30,8 @@ _TINY = 1e-30  # in place of a probability of 0, whose logarithm would spoil the
 
 @register_algorithm("ppo")
 class PPO(Algorithm):
+    data_parallel = True
+
     def __init__(self, network: nn.Module, config: TrainConfig):
         super().__init__(network, config)
         self.policy = _Policy(network, config)
@@ -103,15 +104,6 @@ class PPO(Algorithm):
             values = self.critic(batch["views"], self.policy.latest_values)
             torch.autograd.backward(nn.functional.mse_loss(values, batch["target"]))
             self._critic_optimizer.step()
-
-
-def recentred(rollout: Rollout, newest: NeuralAgent) -> Rollout:
-    """A rollout that an older policy played, with the newest one's probabilities in their place.
-
-    PPO clips its steps around those. Around the older policy, it learns far less from a step.
-    """
-    probabilities = np.maximum(newest.decide_again(rollout.arrays).probabilities, _TINY)
-    return replace(rollout, arrays=rollout.arrays | {"probabilities": probabilities})
 
 
 class _Policy:

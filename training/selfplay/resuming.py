@@ -14,7 +14,7 @@ from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import open_text, write_atomically
 
 _LIBRARIES = ("pokerzoo", "numpy", "numba", "torch", "stable-baselines3", "sb3-contrib")
-_MAY_CHANGE = ("total_steps", "device", "threads", "save_seconds")
+_MAY_CHANGE = ("total_steps", "device", "threads", "data_parallel", "save_seconds")
 
 
 def note_start(run: Path, config: TrainConfig, steps: int) -> None:

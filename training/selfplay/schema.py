@@ -103,7 +103,7 @@ class TrainConfig(BaseModel):
 
     device: str = "auto"
     threads: Annotated[int, _count(1, 256)] = 1
-    overlap: Annotated[bool, Field(strict=True)] = False
+    data_parallel: Annotated[bool, Field(strict=True)] = False
 
     _origin = Origin()
 
@@ -149,15 +149,6 @@ class TrainConfig(BaseModel):
     def design(self) -> dict[str, Any]:
         widths = self.model_dump(include=set(_WIDTHS)) if self.architecture in ARCHITECTURES else {}
         return {**widths, **self.network, "architecture": self.architecture}
-
-    @property
-    def overlaps(self) -> bool:
-        return self.overlap and self.threads > 1
-
-    @property
-    def threads_a_task(self) -> int:
-        """Playing and learning share the threads when they overlap."""
-        return self.threads // 2 if self.overlaps else self.threads
 
     @property
     def origin(self) -> Origin:
