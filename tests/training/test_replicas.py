@@ -56,7 +56,7 @@ class Telling(PPO):
         return figures
 
 own = "architecture=mine", "algorithm=telling", "critic=true", "magnet=0.1", "opponents.past=1"
-config = load_config("cow_poke", [*own, *SETTINGS])
+config = load_config("cow_poke", [*own, "optimizer=muon", *SETTINGS])
 for steps in 2048, 4096:
     train(config.replace(total_steps=steps), "run", resume=True)
 """

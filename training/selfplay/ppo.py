@@ -19,6 +19,7 @@ from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks.running import device_of
 from pokerzoo.training.selfplay.algorithm import Algorithm, Part, register_algorithm
 from pokerzoo.training.selfplay.critic import Critic
+from pokerzoo.training.selfplay.optimizers import MUON_PACE, adam, adam_and_muon
 from pokerzoo.training.selfplay.rollout import Batch, Rollout, replay
 from pokerzoo.training.selfplay.schema import TrainConfig
 from pokerzoo.training.selfplay.weights import follow
@@ -36,7 +37,7 @@ class PPO(Algorithm):
         super().__init__(network, config)
         self.policy = _Policy(network, config)
         self.critic = Critic(config.specs()).to(device_of(network)) if config.critic else None
-        self._critic_optimizer = _adam(self.critic) if self.critic else None
+        self._critic_optimizer = adam(self.critic.parameters()) if self.critic else None
         self._learning_rate = 0.0
         spaces: Any = gymnasium.Env()  # MaskablePPO never plays, so it needs no more than these
         spaces.observation_space = spaces.action_space = gymnasium.spaces.Discrete(2)
@@ -56,7 +57,8 @@ class PPO(Algorithm):
         self.ppo.set_logger(Logger(None, []))
 
     def saved(self) -> dict[str, Part]:
-        parts = {"adam": self.policy.optimizer, "magnet": self.policy.magnet}
+        policy = self.policy
+        parts = {"adam": policy.optimizer, "muon": policy.muon, "magnet": policy.magnet}
         parts |= {"critic": self.critic, "critic_adam": self._critic_optimizer}
         return {name: part for name, part in parts.items() if part is not None}
 
@@ -75,6 +77,7 @@ class PPO(Algorithm):
         def minibatches(size: int) -> Iterator[Batch]:
             for batch in rollout.minibatches(size, self.random, self.network, **targets):
                 yield batch
+                self._step_muon()
                 self._teach_critic(batch)
 
         ready = rollout.ready
@@ -96,6 +99,13 @@ class PPO(Algorithm):
         inputs = (torch.as_tensor(rollout[name], device=device) for name in ("views", "value"))
         return self.critic.forward(*inputs).cpu().numpy()
 
+    def _step_muon(self) -> None:
+        """MaskablePPO steps only one optimiser, and leaves the gradients, clipped, for this one."""
+        if muon := self.policy.muon:
+            muon.param_groups[0]["lr"] = self._learning_rate * MUON_PACE
+            muon.step()
+            muon.zero_grad()
+
     def _teach_critic(self, batch: Batch) -> None:
         """On the network's newest values: on the rollout's, both would mend the same error."""
         if self.critic and self._critic_optimizer:
@@ -116,7 +126,11 @@ class _Policy:
     def __init__(self, network: nn.Module, config: TrainConfig):
         self.network, self.config = network, config
         self.parameters, self.set_training_mode = list(network.parameters()).copy, network.train
-        self.optimizer = _adam(network)
+        self.optimizer, self.muon = (
+            adam_and_muon(network)
+            if config.optimizer == "muon"
+            else (adam(network.parameters()), None)
+        )
         self.magnet = copy.deepcopy(network).eval() if any(config.magnet) else None
 
     def begin_update(self, steps: int) -> None:
@@ -169,7 +183,3 @@ class _Buffer:
                 returns=batch["target"],
                 action_masks=batch["action_mask"],
             )
-
-
-def _adam(network: nn.Module) -> torch.optim.Adam:
-    return torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)

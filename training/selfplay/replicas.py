@@ -59,6 +59,8 @@ class Replica(Learner):
     def _average(self, name: str, optimizer: Optimizer, *_: Any) -> None:
         groups = optimizer.param_groups
         weights = [each for group in groups for each in group["params"] if each.requires_grad]
+        if not weights:
+            return
         gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in weights]
         own = torch.cat([each.flatten() for each in gradients]).float().numpy()
         mean = self._peers.all_reduce(f"a step of {name}", own, _mean)

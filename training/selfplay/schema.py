@@ -82,6 +82,7 @@ class TrainConfig(BaseModel):
     rollout_steps: Annotated[int, _count(2, 2**14)] = 16
     minibatch: Annotated[int, _count(2, MAX_ROLLOUT)] = 1024
     epochs: Annotated[int, _count(1, 100)] = 2
+    optimizer: Literal["adam", "muon"] = "adam"
     learning_rate: Schedule = (2e-3, 0.0)
     entropy: Schedule = (0.01, 0.01)
     gamma: Fraction = 1.0
