@@ -38,6 +38,15 @@ def test_the_learning_rate_governs_every_weight(rate):
     assert moved_by_a_rollout(learner) == {rate > 0}
 
 
+def test_a_warm_start_takes_shorter_steps():
+    config = tiny_config("cow_poke", "optimizer=muon", "learning_rate=0.01")
+    rates = []
+    for learner in Learner(config), Learner(config.replace(init="pretrained")):
+        learner.improve()
+        rates.append(learner.algorithm.policy.muon.param_groups[0]["lr"])
+    assert rates == pytest.approx([0.04, 0.01])
+
+
 def test_no_gradient_is_left_to_add_to_the_next():
     learner = Learner(tiny_config("cow_poke", "optimizer=muon"))
     learner.improve()

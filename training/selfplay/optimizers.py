@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from torch import Tensor, nn
 from torch.optim import Adam, Muon, Optimizer
 
-MUON_PACE = 4  # times the learning rate
 _MUON_DECAY = 0.05
 _WIDEST_HEAD = 2  # Muon's steps are all of one size, which is too coarse for a value or a score
 

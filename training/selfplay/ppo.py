@@ -19,13 +19,14 @@ from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks.running import device_of
 from pokerzoo.training.selfplay.algorithm import Algorithm, Part, register_algorithm
 from pokerzoo.training.selfplay.critic import Critic
-from pokerzoo.training.selfplay.optimizers import MUON_PACE, adam, adam_and_muon
+from pokerzoo.training.selfplay.optimizers import adam, adam_and_muon
 from pokerzoo.training.selfplay.rollout import Batch, Rollout, replay
 from pokerzoo.training.selfplay.schema import TrainConfig
 from pokerzoo.training.selfplay.weights import follow
 
 _LOGGED = ("value_loss", "approx_kl", "clip_fraction", "explained_variance")
 _CRITIC_PACE = 1 / 8  # of the learning rate, for its noise goes straight into the advantages
+_MUON_PACE = 4  # times the learning rate, from fresh weights; it would undo trained ones
 _TINY = 1e-30  # in place of a probability of 0, whose logarithm would spoil the sums
 
 
@@ -102,7 +103,8 @@ class PPO(Algorithm):
     def _step_muon(self) -> None:
         """MaskablePPO steps only one optimiser, and leaves the gradients, clipped, for this one."""
         if muon := self.policy.muon:
-            muon.param_groups[0]["lr"] = self._learning_rate * MUON_PACE
+            pace = 1 if self.config.init else _MUON_PACE
+            muon.param_groups[0]["lr"] = self._learning_rate * pace
             muon.step()
             muon.zero_grad()
 
