@@ -36,8 +36,6 @@ class ColumnTD(Algorithm):
             raise ValueError("it needs the architecture israeli_poker_search")
         if not (is_number(exploring) and exploring > 0):
             raise ValueError(f"exploring must be above 0, not {shown(exploring)}")
-        if not hasattr(torch.optim, "Muon"):
-            raise ValueError("it needs PyTorch 2.9 or later, for the optimiser Muon")
         super().__init__(network, config)
         self.exploring = exploring
         matrices = [each for each in network.parameters() if each.squeeze().ndim == 2]
