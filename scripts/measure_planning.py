@@ -25,8 +25,8 @@ def main(
     torch.set_num_threads(1)
     warnings.filterwarnings("ignore", ".* was trained with")
     spec = game_spec(game)
-    rival = load_agent(against or agent, spec)
     if deals:
+        rival = load_agent(against or agent, spec)
         plain = evaluate_paired(spec, [load_agent(agent, spec), rival], deals=deals, seed=SEED)
     for count in samples:
         planner = load_agent(f"plan:agent=({agent}),samples={count}", spec)
