@@ -4,10 +4,12 @@ import pytest
 from pokerzoo.envs import game_spec
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.training.agents import load_agent
+from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
 from pokerzoo.training.agents.planning import ActionValues, Planner
 from pokerzoo.training.agents.planning.beliefs import ROBUST
 from pokerzoo.training.agents.planning.games import knowledge_of
 from pokerzoo.training.agents.planning.history import SeenHistory
+from pokerzoo.training.agents.planning.lone_sowings import LoneSowings
 from pokerzoo.training.agents.planning.rollouts import Players, Returns
 from pokerzoo.training.agents.planning.search import KeptBeliefs, Search
 from pokerzoo.training.agents.planning.values import Losses, cautious_step
@@ -145,6 +147,42 @@ def test_kept_and_screened_beliefs_are_those_of_asking_about_everything(players,
         assert distance.max() < 0.03
         assert earlier
         assert few < 0.8 * (sum(asked) - few)
+
+
+@pytest.mark.filterwarnings("ignore:.* was trained for")
+@pytest.mark.parametrize(
+    "options", [{}, {"num_players": 3, "max_quiet_sows": 2}, {"lone_sower": "clock"}]
+)
+def test_shared_lone_sowings_give_the_rewards_of_asking_at_every_sowing(options):
+    spec, checked = game_spec("cow_poke", **options), 0
+    searching = SowingSearch(load_agent("caller", spec))
+    for turns, *_ in late_bets(spec, range(8)):
+        search = Search(spec, turns, Players(searching, searching), np.random.default_rng(0))
+        decks, sowings = search.fresh_beliefs(60, ROBUST).sample(60), LoneSowings()
+        asked, first, again = (
+            search._rollouts(search._masks, decks).returns(search._players, sowings=each).rewards
+            for each in (None, sowings, sowings)
+        )
+        np.testing.assert_array_equal(first, asked)
+        np.testing.assert_array_equal(again, asked)
+        checked += len(sowings._known)
+    assert checked > 20
+
+
+@pytest.mark.filterwarnings("ignore:.* was trained for")
+@pytest.mark.parametrize(
+    ("game", "model", "shared"),
+    [
+        ("cow_poke", "pretrained-v1", True),
+        ("cow_poke", "pretrained-v0", False),
+        ("cow_poke", "search", False),
+        ("cow_poke_race", "pretrained-v1", False),  # its search assumes the other rule
+        ("cow_poke_race", "pretrained-v2", True),
+    ],
+)
+def test_lone_sowings_are_shared_only_if_the_model_makes_them_by_that_search(game, model, shared):
+    spec = game_spec(game)
+    assert bool(knowledge_of(spec.game).lone_sowings(load_agent(model, spec))) == shared
 
 
 def test_kept_beliefs_serve_only_the_same_hand():

@@ -6,7 +6,7 @@ import numpy as np
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.cow_poke.rules.state import CALL, UP_CARDS
+from pokerzoo.envs.cow_poke.rules.state import CALL, UP_CARDS, is_race
 from pokerzoo.envs.engine.game import Game
 from pokerzoo.envs.engine.layout import FACE_DOWN
 from pokerzoo.envs.engine.table import NOBODY
@@ -20,6 +20,7 @@ from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.training.agents.base import Agent
 from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
 from pokerzoo.training.agents.planning.history import UNSEEN, Moves, SeenHistory
+from pokerzoo.training.agents.planning.lone_sowings import LoneSowings
 from pokerzoo.training.agents.planning.waits import find_waits
 
 Blocks = dict[str, Array]  # a batch of raw observations, decoded
@@ -51,6 +52,10 @@ class GameKnowledge:
 
     def shorten_rollouts(self, tables: Array) -> None:
         """Keep the rollouts from these tables short."""
+
+    def lone_sowings(self, model: Agent) -> LoneSowings | None:
+        """Return a cache of the moves that rollouts need not ask `model` about, if it has any."""
+        return None
 
     def with_own_search(self, agent: Agent) -> Agent:
         """Wrap `agent` in the game's own search, if it has one."""
@@ -111,6 +116,13 @@ class CowPokeKnowledge(GameKnowledge):
     def shorten_rollouts(self, tables: Array) -> None:
         soon = tables["quiet_sows"] + _LONGEST_WAIT
         tables["max_quiet_sows"] = np.minimum(tables["max_quiet_sows"], soon)
+
+    def lone_sowings(self, model: Agent) -> LoneSowings | None:
+        network = getattr(model, "network", None)
+        if not getattr(network, "sows_by_search", False):
+            return None
+        knows_rule = getattr(network, "knows_rule", False) or not is_race(model.spec.options)
+        return LoneSowings() if knows_rule else None
 
     def with_own_search(self, agent: Agent) -> Agent:
         return SowingSearch(agent)

@@ -14,6 +14,7 @@ from pokerzoo.envs.engine.turns import forced_actions, observe_for
 from pokerzoo.training.agents.base import Agent, Turns, sample_actions
 from pokerzoo.training.agents.planning.decks import group_alike, hash_moves
 from pokerzoo.training.agents.planning.history import ME
+from pokerzoo.training.agents.planning.lone_sowings import LoneSowings
 
 _ROWS_PER_CALL = 2048  # few enough for Ctrl-C to work soon, even if the agent searches
 
@@ -55,23 +56,30 @@ class Rollouts:
         keys = random.integers(2**63, size=self._shape)
         self._tables.array["key"] = keys[self._hands, self._samples]
 
-    def returns(self, players: Players, max_moves: float = math.inf) -> Returns:
+    def returns(
+        self, players: Players, max_moves: float = math.inf, sowings: LoneSowings | None = None
+    ) -> Returns:
         """Play every table to the end of its hand, or cut it after `max_moves`."""
         tables, state = self._tables, self._tables.array
         rewards = np.full(len(state), np.nan)
-        rows = self._play(tables.rows, self._moves, rewards)
+        self._play(tables.rows, self._moves, rewards)
         folded = self._folded(tables.rows)[0]
         certain = folded | ~np.isnan(rewards) & (state["public"] & self._hidden == 0)
         for moves in itertools.count(1):
-            uniforms = self._random.random(self._shape)
+            uniforms, rows = self._random.random(self._shape), np.flatnonzero(np.isnan(rewards))
             if not len(rows) or moves >= max_moves:
                 break
+            if sowings:  # they wait for the other tables' bets, so that batches stay large
+                if (due := sowings.are_due(state, rows)).all():
+                    self._play_each(rows, sowings.moves(tables, rows, self._hands[rows]), rewards)
+                    continue
+                rows = rows[~due]
             actions = forced_actions(tables, rows)
             choosing, mine = actions == NOBODY, state["player"][rows] == ME
             for agent, asked in (players.me, choosing & mine), (players.rivals, choosing & ~mine):
                 if asked.any():
                     actions[asked] = self._choose(agent, rows[asked], uniforms)
-            rows = self._play(rows, actions, rewards)
+            self._play(rows, actions, rewards)
         return Returns(self._by_move(rewards, np.nan), self._by_move(certain, True))
 
     def _by_move(self, values: Array, filler: float) -> Array:
@@ -79,8 +87,13 @@ class Rollouts:
         by_move[self._hands, self._samples, self._moves] = values
         return by_move
 
-    def _play(self, rows: Array, actions: Array, rewards: Array) -> Array:
-        """Play the actions. Returns the rows at which my reward is not yet settled."""
+    def _play_each(self, rows: Array, moves: Array, rewards: Array) -> None:
+        for actions in moves.T:
+            if (moving := actions != NOBODY).any():
+                self._play(rows[moving], actions[moving], rewards)
+
+    def _play(self, rows: Array, actions: Array, rewards: Array) -> None:
+        """Play the actions, and fill in `rewards` where mine is now settled."""
         tables = self._tables
         outcome = tables.play(rows, actions, deal_on=False)
         hash_moves(self._pasts, rows, actions)
@@ -88,7 +101,6 @@ class Rollouts:
         folded, lost = self._folded(rows)
         over = outcome.hand_done | folded
         rewards[rows[over]] = np.where(outcome.hand_done, outcome.rewards[:, ME], lost)[over]
-        return np.asarray(rows[~over])
 
     def _folded(self, rows: Array) -> tuple[Array, Array]:
         """Return where I have folded, and my reward if so."""

@@ -16,7 +16,7 @@ _MOVES_WEIGHED = 400  # the latest; only a long clock allows more
 _FIRST_STAGE = 24  # samples
 _PARTICLES = 1225  # for `returns`: as many as there are pairs of hole cards
 _LONGEST_ROLLOUT = 1000  # moves, for `returns`; only a long clock or a raising war takes more
-_FEW_PARTICLES = 64  # fewer are not cached, since one poor draw would spoil a whole hand
+_FEW_SAMPLES = 64  # fewer share no work: they seldom repeat, and a poor draw would spoil a hand
 _BYTES_KEPT = 2**26
 
 
@@ -61,19 +61,25 @@ class Search:
         decks = self.beliefs(samples, kept).sample(samples)
         self._knowledge.shorten_rollouts(self._tables.array)
         contenders = self._masks.copy()
-        rewards = self._rollouts(contenders, decks[:, :_FIRST_STAGE]).returns(self._players).rewards
+        sowings = self._knowledge.lone_sowings(self._players.rivals)
+        sowings = sowings if samples >= _FEW_SAMPLES else None
+
+        def roll_out(moves: Array, decks: Array) -> Array:
+            return self._rollouts(moves, decks).returns(self._players, sowings=sowings).rewards
+
+        rewards = roll_out(contenders, decks[:, :_FIRST_STAGE])
         while True:
             losses, done = Losses.of(rewards, contenders), rewards.shape[1]
             contenders &= ~losses.dominated()
             undecided = contenders & (contenders.sum(axis=1, keepdims=True) > 1)
             if done == samples or not undecided.any():
                 return losses
-            more = self._rollouts(undecided, decks[:, done : 3 * done]).returns(self._players)
-            rewards = np.concatenate([rewards, more.rewards], axis=1)
+            more = roll_out(undecided, decks[:, done : 3 * done])
+            rewards = np.concatenate([rewards, more], axis=1)
 
     def beliefs(self, particles: int, kept: KeptBeliefs) -> Beliefs:
         """Compute beliefs for play, which allow for a wrong model and reuse earlier work."""
-        if particles < _FEW_PARTICLES or not self._knowledge.keeps_beliefs:
+        if particles < _FEW_SAMPLES or not self._knowledge.keeps_beliefs:
             return self.fresh_beliefs(particles, ROBUST)
         seen, model, hands = self._seen, self._players.rivals, range(len(self._masks))
         beliefs = Beliefs(seen, self._spec.num_players, particles, ROBUST, self._random)

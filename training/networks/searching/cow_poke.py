@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import relu
+from torch.nn.functional import pad, relu
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
@@ -39,6 +39,7 @@ class CowPokeSearchNetwork(SlotNetwork):
 
     reward_scale: Tensor  # the trainer sets it
     waits_in_secret = True  # so `plan` can weigh a wait with few calls: see planning/waits.py
+    sows_by_search = True  # so its rollouts can share lone sowings: see planning/lone_sowings.py
     knows_rule = False  # for old pickles
 
     def __init__(
@@ -88,7 +89,26 @@ class CowPokeSearchNetwork(SlotNetwork):
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Return the logits and the values, from the rows that `prepare` made."""
-        inputs = {name: observations[:, columns] for name, columns in _COLUMNS.items()}
+        is_bet = _field(observations, "betting")[:, 0] > 0
+        outputs = observations.new_zeros(observations.shape[0], 1 + masks.shape[1])
+        for chosen, head in (is_bet, self._bet), (~is_bet, self._sow):
+            rows = torch.nonzero(chosen)[:, 0]
+            outputs = outputs.index_copy(0, rows, head(observations.index_select(0, rows)))
+        later, logits = outputs.tensor_split([1], dim=1)
+        value = _field(observations, "at_showdown") + _field(observations, "swing") * later
+        value = extra_inputs.within(value, _field(observations, "bounds"))[:, 0] * self.reward_scale
+        return logits + extra_inputs.RULED_OUT * _field(observations, "ruled_out"), value
+
+    def _bet(self, observations: Tensor) -> Tensor:
+        """Return what later bets add to the value, and the logits. Blank piles are read once."""
+        table = relu(self.table_in(observations[:, _OF_TABLE]))
+        blank = self.slot_middle(relu(self.table_to_slot(table)))
+        outputs = self.summary_out(self._summarise(blank[None], table))
+        later, bets = (outputs + self.bets(observations[:, _OF_TABLE])).tensor_split([1], dim=1)
+        return torch.cat([later, pad(bets, (NUM_PILES, 0))], dim=1)
+
+    def _sow(self, observations: Tensor) -> Tensor:
+        """Return the same as `_bet` does, for turns at which there is nothing to bet."""
         piles = torch.unflatten(observations[:, _OF_PILES], 1, (-1, NUM_PILES))
         piles = piles.permute(2, 0, 1).contiguous()
         table = relu(self.table_in(observations[:, _OF_TABLE]))
@@ -96,20 +116,19 @@ class CowPokeSearchNetwork(SlotNetwork):
         summary = self._summarise(slots, table)
         trusted = (piles[:, :, -len(_TRUST) :] * self.trust(summary)).sum(dim=2)
         sowings = self._score(slots, summary)[:, :, 0] + trusted
-        sowings = self._wait_in_secret(sowings, piles[:, :, _PUBLIC], inputs["waits"].T > 0)
-
-        betting = torch.nonzero(inputs["betting"][:, 0])[:, 0]
-        bets = self.bets(observations[betting, _OF_TABLE])
-        later, bets = self.summary_out(summary).index_add(0, betting, bets).tensor_split([1], dim=1)
-        logits = torch.cat([sowings.T, bets], dim=1) + extra_inputs.RULED_OUT * inputs["ruled_out"]
-        value = extra_inputs.within(
-            inputs["at_showdown"] + inputs["swing"] * later, inputs["bounds"]
-        )
-        return logits, value[:, 0] * self.reward_scale
+        waits = _field(observations, "waits").T > 0
+        sowings = self._wait_in_secret(sowings, piles[:, :, _PUBLIC], waits)
+        later, bets = self.summary_out(summary).tensor_split([1], dim=1)
+        return torch.cat([later, sowings.T, bets], dim=1)
 
     def _wait_in_secret(self, sowings: Tensor, public: Tensor, waits: Tensor) -> Tensor:
         """Choose among the waits by public features alone, so as not to reveal the hole cards."""
-        whether = sowings.masked_fill(~waits, _NEGLIGIBLE).logsumexp(dim=0)
+        own = sowings.masked_fill(~waits, _NEGLIGIBLE)
+        whether = own.amax(dim=0) - own.log_softmax(dim=0).amax(dim=0)  # a logsumexp that exports
         how = public @ self.caution + self.waiting(public)[:, :, 0]
         how = how.masked_fill(~waits, ILLEGAL).log_softmax(dim=0)
         return torch.where(waits, whether + how, sowings)
+
+
+def _field(observations: Tensor, name: str) -> Tensor:
+    return observations[:, _COLUMNS[name]]
