@@ -104,11 +104,12 @@ def test_the_reservoir_keeps_early_and_late_rows_alike():
 
 def test_a_run_can_log_what_a_trained_response_wins(tmp_path):
     settings = "algorithm=mmd", "total_steps=256", "response_steps=8192", "panel_deals=300"
-    config = tiny_config("cow_poke", *settings, "magnet=100")
+    config = tiny_config("cow_poke", *settings, "magnet=100", "log_barrier=1")
     assert train(config, tmp_path)[-1]["approximate_exploitability"] > 2
     spec = game_spec("cow_poke")
     for each in response_configs(load_agent(tmp_path, spec), spec, None, 0, []).values():
         assert (each.algorithm, each.magnet, each.response_steps) == ("ppo", (0, 0), 0)
+        assert each.log_barrier == (0, 0)
 
 
 def test_a_model_of_column_td_is_answered_by_column_td():

@@ -10,8 +10,10 @@ from training_help import TINY_FLAGS, pokerzoo, tiny_config, trainer_of
 from pokerzoo.envs import game_spec
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.networks import load_checkpoint, register_network
+from pokerzoo.training.networks.protocol import ILLEGAL
 from pokerzoo.training.selfplay import Algorithm, SeatVecEnv, SlotPolicy, register_algorithm
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
+from pokerzoo.training.selfplay.ppo import log_barrier
 from pokerzoo.training.solving.endgame import Endgame
 from pokerzoo.training.train import train
 
@@ -98,6 +100,24 @@ def test_a_heavy_pull_keeps_the_policy_near(key):
         for weight in (1e-6, 30)
     )
     assert 0 <= heavy < light / 3
+
+
+def test_the_log_barrier_pulls_on_rare_moves_by_each_rows_weight_and_on_no_illegal_move():
+    logits = torch.tensor([[0, -30.0, ILLEGAL]] * 2, requires_grad=True)
+    log_barrier(logits.log_softmax(dim=1), weights=torch.tensor([1.0, 3.0])).backward()
+    assert logits.grad.tolist() == [[0.25, -0.25, 0], [0.75, -0.75, 0]]
+
+
+@pytest.mark.parametrize("power", [0, 3])
+def test_a_heavy_log_barrier_keeps_the_policy_mixed(power):
+    config = tiny_config("cow_poke", "learning_rate=0.03", "epochs=4", "entropy=0")
+    without, heavy = (
+        -weights_after(config.replace(log_barrier=weight, barrier_power=power))[1][-1][
+            "entropy_loss"
+        ]
+        for weight in (0, 3)
+    )
+    assert heavy > without + 0.1
 
 
 def test_the_critic_sees_the_hidden_cards_and_stays_out_of_checkpoints(tmp_path):

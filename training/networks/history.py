@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding, relu
+from torch.nn.functional import embedding_bag, relu
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import whole_number
@@ -39,7 +39,7 @@ class HistoryNetwork(Network):
     ) -> tuple[Tensor, Tensor]:
         hidden = self.features_in(observations[:, self.first_feature :])
         hidden = hidden + self.cards_in(self._private_cards(history))
-        hidden = hidden + embedding(self._latest_moves(history), self.moves_in).sum(dim=1)
+        hidden = hidden + embedding_bag(self._latest_moves(history), self.moves_in, mode="sum")
         outputs = self.head(relu(self.middle(relu(hidden))))
         return outputs[:, 1:], outputs[:, 0]
 

@@ -36,6 +36,7 @@ from pokerzoo.training.selfplay.schema import PPOKeys
 from pokerzoo.training.selfplay.vec_env import SeatVecEnv
 
 _LOGGED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
+_NEVER_PLAYED = -100  # a log-probability below which a move is illegal, or ruled out
 _CRITIC_SCALE = 1 / 8  # of the learning rate, since its noise goes straight into the advantages
 _MUON_SCALE = 4  # times the learning rate, only from scratch: it would undo trained weights
 
@@ -86,7 +87,12 @@ class PPO(Algorithm):
         )
         self.model = model
         model.policy.optimizer = self.optimizer
-        if self.magnet or self.critic or any(config.proximity) or type(self).penalty != PPO.penalty:
+        if (
+            self.magnet
+            or self.critic
+            or any(config.proximity + config.log_barrier)
+            or type(self).penalty != PPO.penalty
+        ):
             model.policy.extra_loss = self._extra_loss
         model.set_logger(Logger(None, []))
 
@@ -113,9 +119,9 @@ class PPO(Algorithm):
     def penalty(self, batch: Batch, log_policy: Tensor) -> Tensor | float:
         """Compute a term to add to the loss of one minibatch.
 
-        PPO's own is the sum of two KL divergences. The config's `magnet` weights that from a moving
-        average of the network, and its `proximity` that from the policy that played the rollout.
-        They are still added if an override does not call this method.
+        PPO's own has three terms. The config's `magnet` weights the KL divergence from a moving
+        average of the network, its `proximity` that from the policy that played the rollout, and
+        its `log_barrier` a log barrier. They are still added if an override does not call this.
 
         Args:
             batch: A minibatch from `Rollout.minibatches`, with the further keys "advantage" and
@@ -126,7 +132,7 @@ class PPO(Algorithm):
         Returns:
             One number, as a tensor or a float.
         """
-        self._kl_terms_added, config, references = True, self.config, {}
+        self._own_terms_added, config, references = True, self.config, {}
         if self.magnet:
             with torch.no_grad():
                 references["magnet"] = replay(self.magnet, batch).log_probabilities
@@ -137,6 +143,9 @@ class PPO(Algorithm):
             divergence = mean_kl(log_policy, log_reference)
             self._figures[f"{key}_kl"].append(divergence.detach())
             total = total + config.scheduled(getattr(config, key), self.steps) * divergence
+        if any(config.log_barrier):
+            barrier = log_barrier(log_policy, batch["target"].abs() ** config.barrier_power)
+            total = total + config.scheduled(config.log_barrier, self.steps) * barrier
         return total
 
     def saved(self) -> dict[str, Part]:
@@ -144,14 +153,12 @@ class PPO(Algorithm):
         return {name: part for name, part in parts.items() if part is not None}
 
     def _extra_loss(self, batch: Batch, outputs: Outputs) -> Tensor:
-        log_policy, self._kl_terms_added = outputs.log_probabilities, False
-        copies = {
-            name: tensor.clone() for name, tensor in batch.items()
-        }  # a subclass may edit them
+        log_policy, self._own_terms_added = outputs.log_probabilities, False
+        copies = {name: each.clone() for name, each in batch.items()}  # a subclass may edit them
         loss = torch.as_tensor(self.penalty(copies, log_policy.clone())).to(log_policy)
         if loss.numel() != 1:
             raise ValueError(f"penalty must return one number, not the shape {list(loss.shape)}")
-        if not self._kl_terms_added:  # an override of `penalty` must not drop them
+        if not self._own_terms_added:  # an override of `penalty` must not drop them
             loss = loss + PPO.penalty(self, batch, log_policy)
         if self.critic:  # on the newest values, or both networks would correct the same error
             values = self.critic(batch["views"], outputs.values.detach())
@@ -196,3 +203,9 @@ def mean_kl(log_policy: Tensor, log_reference: Tensor) -> Tensor:
     """Return KL(policy ‖ reference), averaged over a batch."""
     policy = log_policy.softmax(dim=1)  # exp is slow on the illegal moves' huge negatives
     return (policy * (log_policy - log_reference)).sum() / len(policy)
+
+
+def log_barrier(log_policy: Tensor, weights: Tensor) -> Tensor:
+    """Return the weighted mean of −Σ log π(a), whose pull does not fade as π(a) nears 0."""
+    barriers = -log_policy.where(log_policy > _NEVER_PLAYED, 0).sum(dim=1)
+    return barriers @ weights / weights.sum().clamp(min=1e-30)

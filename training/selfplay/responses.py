@@ -70,7 +70,7 @@ def _plain_ppo(config: TrainConfig) -> TrainConfig:
     """Replace an equilibrium method by plain PPO, since its regularisers hold a response back."""
     if config.algorithm not in ("ppo", "mmd", "nash_pg", "nfsp", "psro", "rnad"):
         return config
-    return config.replace(algorithm="ppo", hyperparameters={}, magnet=0, proximity=0)
+    return config.replace(algorithm="ppo", hyperparameters={}, magnet=0, proximity=0, log_barrier=0)
 
 
 def _for_warm_start(config: TrainConfig) -> TrainConfig:

@@ -55,6 +55,8 @@ class PPOKeys(LearningKeys):
     magnet: Schedule = (0.0, 0.0)
     magnet_averaging: Fraction = 0.95
     proximity: Schedule = (0.0, 0.0)
+    log_barrier: Schedule = (0.0, 0.0)
+    barrier_power: Annotated[Number, Field(le=4)] = 0.0
 
 
 class TrainerKeys(BaseModel):
