@@ -7,6 +7,7 @@ import pytest
 from env_kit.random_play import random_steps
 
 from pokerzoo.envs import cow_poke_v0, game_spec
+from pokerzoo.envs.cow_poke.analysis.likelihoods import likelihood_in_race
 from pokerzoo.envs.cow_poke.rules.hand import hole_cards_of, up_cards_of
 from pokerzoo.envs.cow_poke.rules.state import CALL
 from pokerzoo.envs.poker.cards import as_set
@@ -90,13 +91,33 @@ def test_against_a_racer_the_networks_chance_of_winning_is_nearly_exact():
             mine = value_of(hole_cards_of(table, me) | up_cards_of(table, me))
             unseen = {*range(52)} - {e[2] for e in position.history(me) if e[0] == "card"}
             holdings = [as_set(a) | as_set(b) for a, b in combinations(unseen, 2)]
-            exact = np.mean(np.sign(mine - final_values(position, 1 - me, holdings)) + 1) / 2
+            weights = [likelihood_in_race(table, 1 - me, each) for each in combinations(unseen, 2)]
+            results = np.sign(mine - final_values(position, 1 - me, holdings))
+            exact = np.average(results + 1, weights=weights) / 2
             view = [each[None] for each in position.observe(me).values()]
             chances = [each.prepare(*view).view(INPUTS)["chance"].item() for each in networks]
             errors.append(np.abs(np.subtract(chances, exact)))
     knowing, older = np.mean(errors, axis=0)
     assert len(errors) >= 5
     assert knowing < 0.06 < older / 2
+
+
+def test_the_likelihoods_favour_the_cards_that_the_shipped_model_really_holds():
+    agent, gains = load_agent("pretrained", RACE), []
+    for seed in range(60):
+        position = cow_poke_v0.position(seed, lone_sower="clock")
+        while not position.done and position.table.up_count.max() < 4:
+            position.step(agent.act(position.observe(position.player)))
+        table, seat = position.table, int(position.table.up_count.argmax())
+        if not position.done:
+            unseen = {*range(52)} - {e[2] for e in position.history(1 - seat) if e[0] == "card"}
+            weights = {
+                as_set(a) | as_set(b): likelihood_in_race(table, seat, (a, b))
+                for a, b in combinations(unseen, 2)
+            }
+            gains.append(np.log(weights[hole_cards_of(table, seat)] / np.mean([*weights.values()])))
+    assert len(gains) > 20
+    assert np.mean(gains) > 0.25  # nats, over equal weights
 
 
 def test_an_agent_met_under_the_other_rule_says_so(tmp_path):

@@ -5,7 +5,6 @@ A player is taken to finish in one of two ways: *forced*, with the better of two
 is free, and the few pairs that a lone sower can take are known to all.
 """
 
-import math
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +13,7 @@ from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
 from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
+from pokerzoo.envs.cow_poke.analysis.likelihoods import likelihood_if_free, likelihood_in_race
 from pokerzoo.envs.cow_poke.analysis.reach import REACH, find_forced_pairs, pair_found
 from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import captures_left
 from pokerzoo.envs.cow_poke.observation.hand_strength import promise_of, unseen_cards
@@ -22,8 +22,8 @@ from pokerzoo.envs.cow_poke.rules.hand import racer_at, sowers_at, up_cards_of
 from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, PILE_CARDS, UP_CARDS
 from pokerzoo.envs.engine.chance import derive, shuffle_front
 from pokerzoo.envs.engine.table import MAX_PLAYERS, NOBODY
-from pokerzoo.envs.poker.cards import ACE, NUM_CARDS, as_set, lowest_card
-from pokerzoo.envs.poker.outlook import grade_parts, make_grade, strength
+from pokerzoo.envs.poker.cards import ACE, NUM_CARDS, lowest_card
+from pokerzoo.envs.poker.outlook import make_grade
 from pokerzoo.envs.poker.ranking import FIVE_OF_A_KIND
 from pokerzoo.envs.poker.tally import Tally, grade_of, tally_of, with_pair
 
@@ -35,13 +35,6 @@ _UNSEEN = NUM_CARDS - HOLE_CARDS - PILE_CARDS
 SECOND_RANKS = ACE + 2  # grades that share a category and a first rank make one *level*
 LEVELS = make_grade(FIVE_OF_A_KIND, -1, -1) // SECOND_RANKS
 _OFFERED = 64  # room for the pile cards, round and round
-
-# By category, about how many pairs would have done as well. Nobody goes looking for two pair.
-_AS_GOOD = np.array([np.inf, np.inf, np.inf, 24, 16, 10, 4, 1, 1])
-_PAIRS = 276  # in the piles, at a heads-up hand's last capture but one
-_AMONG_RIVALS = 0.4  # the odds that a capture was chosen, not forced
-_ALONE = 0.4  # the same for each sowing that the clock allows a lone sower
-_ENOUGH_SOWINGS = 20
 
 
 def _holdings() -> Array:
@@ -153,9 +146,12 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
     races = seat == odds.racer
     for number in range(holdings if shown.size + 2 * races == UP_CARDS else odds.samples):
         hand, weight = with_pair(shown, holding(odds, number)), 1.0
+        if table.race:
+            weight = likelihood_in_race(table, seat, holding(odds, number))
+        elif hand.size == FULL_HAND:
+            weight = likelihood_if_free(table, seat, hand.cards, grade_of(hand), odds.in_piles)
         if hand.size == FULL_HAND:
             forced = free = grade_of(hand)
-            weight = _likelihood(table, seat, hand.cards, forced, odds.in_piles)
         else:
             hand = _with_racers_pair(odds, hand) if races else hand
             forced, free = _finishes(odds, hand, number)
@@ -169,21 +165,6 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
         forced_below += below[FORCED, level]
         free_below += below[FREE, level]
         below[FORCED, level], below[FREE, level] = forced_below * each, free_below * each
-
-
-@kernel
-def _likelihood(table: Record, seat: int, hand: int, grade: int, in_piles: int) -> float:
-    """That a player who now holds `hand` took its last pair, as against a chance pair's 1."""
-    as_good = _AS_GOOD[grade_parts(grade)[0]]
-    came_last = seat == table.opener and not sowers_at(table)
-    if as_good == np.inf or (came_last and table.race):
-        return 1.0
-    taken = as_set(table.up_cards[seat, UP_CARDS - 2]) | as_set(table.up_cards[seat, UP_CARDS - 1])
-    passed_up = max(strength(best_finish(hand ^ taken, in_piles | taken)) - strength(grade), 0)
-    chosen = _AMONG_RIVALS
-    if came_last:
-        chosen += _ALONE * min(table.max_quiet_sows, _ENOUGH_SOWINGS)
-    return float(1 + chosen * _PAIRS / as_good * math.exp(-passed_up))
 
 
 @kernel

@@ -15,10 +15,13 @@ from pokerzoo.training.networks.registry import register_network
 from pokerzoo.training.networks.searching.cow_poke import CowPokeSearchNetwork
 from pokerzoo.training.networks.searching.cow_poke_inputs import INPUTS
 
-_CHIPS, _RAISES = (
+_CHIPS, _RAISES, _FIRST_ROUND = (
     GAME.layout.offsets[name].start - GAME.layout.table_features_start
-    for name in ("chips", "raises")
+    for name in ("chips", "raises", "phase")
 )
+# An all-in before the piles are laid is nearly a coin toss. Its noise hides the small edge of a
+# good call, so self-play would settle on going all-in with every hand.
+_MOST_POTS_AT_FIRST = 3
 
 
 @register_network("cow_poke_deep")
@@ -49,7 +52,8 @@ class CowPokeDeepNetwork(CowPokeSearchNetwork):
         seen_bet = (amounts.max(axis=1) / cap).clip(1, pot)
         chips[:] = np.log1p((amounts / seen_bet[:, None]).clip(max=cap)) / 4
 
-        ruled_out[stakes > cap * pot, ALL_IN] = 1
+        most_pots = np.where(features[:, _FIRST_ROUND] == 1, _MOST_POTS_AT_FIRST, cap)
+        ruled_out[stakes > most_pots * pot, ALL_IN] = 1
         # After four raises, each must be of half the pot or more, so a round soon ends.
         ruled_out[(features[:, _RAISES] == 1) & masks[:, HALF_POT:].any(axis=1), RAISE] = 1
         return rows
