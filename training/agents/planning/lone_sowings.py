@@ -39,6 +39,6 @@ class LoneSowings:
 def _hash_positions(tables: Array, rows: Array, keys: Array) -> None:
     for i in range(len(rows)):
         table = tables[rows[i]]
-        cards = hole_cards_of(table, table.player), up_cards_of(table, table.player)
-        for part in (*cards, table.pile_sizes, np.int64(table.live)):
-            keys[i] = derive(keys[i], part)
+        key = derive(derive(keys[i], table.pile_sizes), table.live)
+        key = derive(key, hole_cards_of(table, table.player))
+        keys[i] = derive(key, up_cards_of(table, table.player))

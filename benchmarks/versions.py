@@ -1,4 +1,4 @@
-"""`plan` and `exploit`, side by side with another installation of pokerzoo. Linux only.
+"""`plan`, `exploit` and `train`, side by side with another version of pokerzoo. Linux only.
 
 Each job runs in a process of its own: first under the other Python, and then under this one.
 """
@@ -17,6 +17,8 @@ from pokerzoo.envs import game_spec
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena.paired import evaluate_paired
 from pokerzoo.training.exploit import exploit
+from pokerzoo.training.selfplay.config import load_config
+from pokerzoo.training.train import train
 
 warnings.simplefilter("ignore")
 spec = game_spec({game!r}, **{options!r})
@@ -31,6 +33,12 @@ def respond(deals, samples=200):
         found = exploit(spec, "pretrained-v1", out, steps=0, seed={seed}, num_threads=2, **sizes)
     return found.evaluation
 
+def learn(deals, *settings):
+    with tempfile.TemporaryDirectory() as out:
+        train(load_config({game!r}, ["seed={seed}", *settings]), out)
+        agents = [load_agent(name, spec) for name in (out + "/latest.safetensors", "greedy")]
+    return evaluate_paired(spec, agents, deals=deals, seed={seed})
+
 {warm_up}
 cpu, wall = time.process_time(), time.perf_counter()
 result = {work}({deals}).results[0]
@@ -38,7 +46,11 @@ cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 print(json.dumps([cpu, wall, peak, result.mean, result.ci95[1] - result.mean]))
 """
-_WARM_UPS = {"plan": "plan(2)", "respond": "respond(2, samples=64)"}  # these load the kernels
+_WARM_UPS = {  # these load the kernels
+    "plan": "plan(2)",
+    "respond": "respond(2, samples=64)",
+    "learn": "learn(2, 'total_steps=1', 'panel_deals=2')",
+}
 _EXPLOIT_DEALS = 3_000  # its default for a response that plans
 _ROWS: dict[str, tuple[str, str, str, dict[str, Any], int]] = {
     "cow": ("`plan`, Cow Poke", "plan", "cow_poke", {}, 100),
@@ -46,6 +58,8 @@ _ROWS: dict[str, tuple[str, str, str, dict[str, Any], int]] = {
     "israeli": ("`plan`, Israeli Poker", "plan", "israeli_poker", {}, 100),
     "exploit_cow": ("`exploit`, Cow Poke", "respond", "cow_poke", {}, _EXPLOIT_DEALS),
     "exploit_israeli": ("`exploit`, Israeli Poker", "respond", "israeli_poker", {}, _EXPLOIT_DEALS),
+    "train_cow": ("the quick recipe, Cow Poke", "learn", "cow_poke", {}, 500),
+    "train_israeli": ("the quick recipe, Israeli Poker", "learn", "israeli_poker", {}, 500),
 }
 
 
