@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import pairwise
 from typing import Any
@@ -43,17 +43,25 @@ class Threads:
         if parts <= 1:
             function(*arrays)
             return
-        if self._pool is None or self._owner != os.getpid():
-            self._pool, self._owner = ThreadPoolExecutor(self.count - 1), os.getpid()
         ends = [head_start + (rows - head_start) * part // parts for part in range(1, parts + 1)]
         first, *others = [[array[a:b] for array in arrays] for a, b in pairwise([0, *ends])]
-        pending = [self._pool.submit(function, *part) for part in others]
+        pending = [self._workers().submit(function, *part) for part in others]
         try:
             function(*first)
         finally:
             wait(pending)
         for future in pending:
             future.result()
+
+    def map(self, function: Callable[..., Any], *tasks: Sequence[Any]) -> Iterator[Any]:
+        """Like the built-in `map`, for tasks that each take far longer than waking a thread."""
+        alone = min(self.count, len(tasks[0])) <= 1
+        return map(function, *tasks) if alone else self._workers().map(function, *tasks)
+
+    def _workers(self) -> ThreadPoolExecutor:
+        if self._pool is None or self._owner != os.getpid():
+            self._pool, self._owner = ThreadPoolExecutor(self.count), os.getpid()
+        return self._pool
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Threads, (self.count,)

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -295,6 +297,23 @@ def test_plan_beats_the_agent_that_it_is_built_on():
 def test_plan_plays_at_any_table(options):
     spec = game_spec("cow_poke", **options)
     assert evaluate(spec, ["plan:agent=random,samples=4", "caller"], deals=3).deals == 3
+
+
+@pytest.mark.filterwarnings("ignore:.* was trained for")
+@pytest.mark.parametrize("agent", ["pretrained-v0", "(search:samples=4)"])
+def test_threads_run_whole_searches_if_that_is_safe_and_change_no_result(agent, monkeypatch):
+    monkeypatch.setattr("pokerzoo.training.agents.planning.planner._FEW_WORLDS", 0)
+    losses, on_main_thread = Search.losses, set()
+
+    def noting(*arguments):
+        on_main_thread.add(threading.current_thread() is threading.main_thread())
+        return losses(*arguments)
+
+    monkeypatch.setattr(Search, "losses", noting)
+    agents = f"plan:agent={agent},samples=64", "caller"
+    one, two = (evaluate(COW, agents, deals=6, num_threads=count).payoffs for count in (1, 2))
+    np.testing.assert_array_equal(one, two)
+    assert (False in on_main_thread) == (agent == "pretrained-v0")
 
 
 def test_imagined_turns_leave_no_trace_in_an_agents_memory():

@@ -171,6 +171,14 @@ class Agent:
                 boolean mask, or None for everywhere.
         """
 
+    def is_thread_safe(self) -> bool:
+        """Tell whether `probabilities` changes no state, so that threads may call it at once.
+
+        Returns:
+            False, unless a subclass knows better.
+        """
+        return False
+
     def reseed(self, seed: int | None) -> None:
         """Restart the agent's random generator.
 

@@ -118,6 +118,10 @@ class NeuralAgent(Agent):
         """
         return {"memory": self._memory.recall(turns)} if self.keeps_memory else {}
 
+    def is_thread_safe(self) -> bool:
+        """Return whether the network keeps no memory, as for `Agent.is_thread_safe`."""
+        return not self.keeps_memory
+
     def reset(self, tables: Any = None) -> None:
         """Clear the memory at `tables`, which are given as for `Agent.reset`."""
         if self.keeps_memory:

@@ -59,6 +59,9 @@ class SowingSearch(Agent):
             chosen[others] = ask(self.agent, some_of(turns, asked))[others[asked]]
         return _reweighted(chosen, weights)
 
+    def is_thread_safe(self) -> bool:
+        return self.agent.is_thread_safe()
+
     def reset(self, tables: Any = None) -> None:
         self.agent.reset(tables)
 

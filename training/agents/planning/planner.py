@@ -1,7 +1,7 @@
 """The agent `plan`: another agent's policy, improved by rollouts."""
 
 import copy
-from collections.abc import Iterator
+import math
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import is_number, shown, whole_number
+from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents.base import Agent, Turns, ask, some_of
 from pokerzoo.training.agents.planning.games import GameKnowledge, knowledge_of
 from pokerzoo.training.agents.planning.rollouts import Players
@@ -16,7 +17,8 @@ from pokerzoo.training.agents.planning.search import KeptBeliefs, Search
 from pokerzoo.training.agents.planning.values import ActionValues, cautious_step
 
 SAMPLES, MAX_SAMPLES = 200, 10_000
-_WORLDS_PER_BATCH = 32_768  # a table takes 1 kB, and there is one for each world and move
+_WORLDS_PER_BATCH = 16_384  # a table takes 1 kB, and there is one for each world and move
+_FEW_WORLDS = 4_096  # not worth splitting
 
 
 class Planner(Agent):
@@ -71,9 +73,14 @@ class Planner(Agent):
         policy, masks = np.array(ask(self._agent, turns), np.float64), turns["action_mask"]
         late = self._knowledge.is_searched(self.spec.layout.decode(turns["observation"]), masks)
         caution = self.caution * self._knowledge.caution
-        for rows, search in self._searches(turns, late & (masks.sum(axis=1) > 1), self._players):
-            losses = search.losses(self.samples, self._kept)
+        searches = self._searches(turns, late & (masks.sum(axis=1) > 1), self._players)
+        caches = [self._kept.lend(search.seats) for _, search in searches]
+        found = self._threads_for(len(searches)).map(
+            lambda batch, kept: batch[1].losses(self.samples, kept), searches, caches
+        )
+        for (rows, _), kept, losses in zip(searches, caches, found, strict=True):
             policy[rows] = cautious_step(policy[rows], losses, masks[rows], caution)
+            self._kept.take_back(kept)
         return policy
 
     def action_values(self, observation: Any) -> ActionValues:
@@ -94,6 +101,7 @@ class Planner(Agent):
         reward_range = self.spec.num_players * self.spec.options.max_loss()
         values = np.full((3, *masks.shape), np.nan)
         players = self._players._replace(me=self._knowledge.without_own_search(self.sketch))
+        players.me.threads = players.rivals.threads = self.threads
         for rows, search in self._searches(turns, masks.any(axis=1), players):
             returns = search.returns(self.samples)
             values[:, rows] = ActionValues.of(returns, masks[rows], reward_range)
@@ -120,15 +128,25 @@ class Planner(Agent):
 
     def _searches(
         self, turns: Turns, wanted: Array, players: Players
-    ) -> Iterator[tuple[Array, Search]]:
-        """Yield the wanted rows in batches, each with its search."""
-        for agent in players.me, players.rivals:
-            agent.threads = self.threads
+    ) -> list[tuple[Array, Search]]:
+        """Split the wanted rows into batches, each with its search. Threads do not affect how."""
         rows = np.flatnonzero(wanted)
-        size = max(_WORLDS_PER_BATCH // self.samples, 1)
-        for start in range(0, len(rows), size):
-            batch = rows[start : start + size]
-            yield batch, Search(self.spec, some_of(turns, batch), players, self.random)
+        worlds, batches, randoms = len(rows) * self.samples, [rows], [self.random]
+        if worlds > _FEW_WORLDS:
+            batches = np.array_split(rows, 2 * math.ceil(worlds / (2 * _WORLDS_PER_BATCH)))
+            randoms = [np.random.default_rng(self.random.integers(2**63)) for _ in batches]
+        return [
+            (batch, Search(self.spec, some_of(turns, batch), players, random))
+            for batch, random in zip(batches, randoms, strict=True)
+            if len(batch)
+        ]
+
+    def _threads_for(self, searches: int) -> Threads:
+        """Return the threads that run whole searches. If they cannot, the players get them."""
+        me, rivals, _ = self._players
+        at_once = searches > 1 and me.is_thread_safe() and rivals.is_thread_safe()
+        me.threads = rivals.threads = Threads(1) if at_once else self.threads
+        return self.threads if at_once else Threads(1)
 
 
 def _sketch_of(agent: Agent) -> Agent:

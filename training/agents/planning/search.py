@@ -36,6 +36,17 @@ class KeptBeliefs:
         if len(self._kept) * (len(history) + sum(each.nbytes for each in particles)) > _BYTES_KEPT:
             del self._kept[next(iter(self._kept))]
 
+    def lend(self, seats: list[tuple[int, int]]) -> "KeptBeliefs":
+        """Move these seats' entries to a cache of their own, for a search on another thread."""
+        part = KeptBeliefs()
+        part._kept = {seat: self._kept.pop(seat) for seat in seats if seat in self._kept}
+        return part
+
+    def take_back(self, part: "KeptBeliefs") -> None:
+        while part._kept:
+            seat, entry = part._kept.popitem()
+            self.keep(seat, *entry)
+
 
 class Search:
     """The search for one batch of turns."""
@@ -46,9 +57,7 @@ class Search:
         self._blocks = spec.layout.decode(turns["observation"])
         self._seen = self._history(turns)
         tables = turns.get("table", np.arange(len(self._masks)))
-        self._seats = list(
-            zip(tables.tolist(), turns.get("seat", 0 * tables).tolist(), strict=True)
-        )
+        self.seats = list(zip(tables.tolist(), turns.get("seat", 0 * tables).tolist(), strict=True))
         self._tables = self._empty_tables()
 
     def returns(self, samples: int) -> Returns:
@@ -87,13 +96,13 @@ class Search:
         histories = [options[hand].tobytes() + seen.as_bytes(hand) for hand in hands]
         weighed, lengths = np.zeros(len(self._masks), np.int64), seen.lengths()
         for hand in hands:
-            weighed[hand], earlier = kept.take(self._seats[hand], histories[hand])
+            weighed[hand], earlier = kept.take(self.seats[hand], histories[hand])
             if earlier:
                 beliefs[hand] = earlier
         moves = self._replay(weighed)
         beliefs.update(self._tables, moves, self._knowledge.is_screened(moves, model), model)
         for hand in hands:
-            kept.keep(self._seats[hand], histories[hand], lengths[hand], beliefs[hand])
+            kept.keep(self.seats[hand], histories[hand], lengths[hand], beliefs[hand])
         return beliefs
 
     def fresh_beliefs(self, particles: int, noise: Noise) -> Beliefs:
@@ -106,6 +115,7 @@ class Search:
     def _replay(self, weighed: Array) -> Moves:
         """Replay the hands to these turns. Returns the opponents' moves not yet weighed."""
         seen, tables, start = self._seen, self._tables, self._spec.start
+        tables.threads = self._players.me.threads
         scripted = len(start.actions) if start else 0  # nobody chose a start's moves
         firsts = np.maximum(seen.lengths() - _MOVES_WEIGHED, weighed.clip(min=scripted))
         moves = seen.replay(tables, firsts)
@@ -125,7 +135,6 @@ class Search:
 
     def _empty_tables(self) -> TableBatch:
         tables = TableBatch(self._spec.replace(start=None), len(self._masks))
-        tables.threads = self._players.me.threads
         for name, values in {**self._knowledge.table_fields(self._blocks), "hands": 1}.items():
             tables.array[name] = values
         if self._players.me.reads_history or self._players.rivals.reads_history:
