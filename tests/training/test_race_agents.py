@@ -1,6 +1,6 @@
 """Agents that plan under the rule in force, and older ones that do not."""
 
-from itertools import combinations
+from itertools import combinations, count, islice
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from env_kit.random_play import random_steps
 
 from pokerzoo.envs import cow_poke_v0, game_spec
 from pokerzoo.envs.cow_poke.analysis.likelihoods import likelihood_in_race
-from pokerzoo.envs.cow_poke.rules.hand import hole_cards_of, up_cards_of
+from pokerzoo.envs.cow_poke.rules.hand import hole_cards_of, on_the_clock, up_cards_of
 from pokerzoo.envs.cow_poke.rules.state import CALL
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
@@ -68,7 +68,7 @@ def test_search_v1_beats_search_v0_in_the_race():
 
 
 def final_values(position, racer, holdings):
-    """Of each holding, with the best pair that playing on can give the racer."""
+    """Of each holding, with the best finish that playing on can give the racer."""
     if position.table.up_count[racer] == 4:
         return [value_of(each | up_cards_of(position.table, racer)) for each in holdings]
     values = []
@@ -79,27 +79,62 @@ def final_values(position, racer, holdings):
     return np.max(values, axis=0)
 
 
-def test_against_a_racer_the_networks_chance_of_winning_is_nearly_exact():
-    networks = knowing_network(RACE), checkpoint_named("pretrained-v1", RACE).network
-    caller, errors = load_agent("caller", RACE), []
-    for seed in range(12):
+def with_a_racer(seed):
+    position, caller = cow_poke_v0.position(seed, lone_sower="clock"), load_agent("caller", RACE)
+    while position.table.up_count.max() < 4:
+        position.step(caller.act(position.observe(position.player)))
+    return position
+
+
+def inputs_at(network, position):
+    view = [each[None] for each in position.observe(position.player).values()]
+    return network.prepare(*view).view(INPUTS)[0, 0]
+
+
+@pytest.mark.parametrize("shown", [0, 2])
+def test_against_a_racer_the_networks_chance_of_winning_is_nearly_exact(shown):
+    networks, errors = (knowing_network(RACE), checkpoint_named("pretrained-v1", RACE).network), []
+    positions = (each for each in map(with_a_racer, count()) if shown in each.table.up_count[:2])
+    for position in islice(positions, 6):
+        table, me = position.table, position.player
+        mine = value_of(hole_cards_of(table, me) | up_cards_of(table, me))
+        unseen = {*range(52)} - {e[2] for e in position.history(me) if e[0] == "card"}
+        holdings = [as_set(a) | as_set(b) for a, b in combinations(unseen, 2)]
+        weights = [likelihood_in_race(table, 1 - me, each) for each in combinations(unseen, 2)]
+        results = np.sign(mine - final_values(position, 1 - me, holdings))
+        exact = np.average(results + 1, weights=weights) / 2
+        errors.append([abs(inputs_at(each, position)["chance"] - exact) for each in networks])
+    knowing, older = np.mean(errors, axis=0)
+    assert knowing < 0.06 < older / 2
+
+
+def test_a_racer_sows_to_the_best_hand_that_it_can_reach():
+    agent = SowingSearch(load_agent("caller", RACE))
+    for position in map(with_a_racer, range(30)):
+        table, racer = position.table, 1 - position.player
+        hole = hole_cards_of(table, racer)
+        best = final_values(position, racer, [hole])[0]
+        while not position.done:
+            position.step(agent.act(position.observe(position.player)))
+        assert value_of(hole | up_cards_of(table, racer)) == best
+
+
+def test_a_last_capture_is_valued_as_it_will_be_once_it_is_made():
+    network, random, compared = knowing_network(RACE), np.random.default_rng(0), 0
+    for seed in range(40):
         position = cow_poke_v0.position(seed, lone_sower="clock")
         while position.table.up_count.max() < 4:
-            position.step(caller.act(position.observe(position.player)))
-        table, me = position.table, position.player
-        if table.up_count[1 - me] == 2:
-            mine = value_of(hole_cards_of(table, me) | up_cards_of(table, me))
-            unseen = {*range(52)} - {e[2] for e in position.history(me) if e[0] == "card"}
-            holdings = [as_set(a) | as_set(b) for a, b in combinations(unseen, 2)]
-            weights = [likelihood_in_race(table, 1 - me, each) for each in combinations(unseen, 2)]
-            results = np.sign(mine - final_values(position, 1 - me, holdings))
-            exact = np.average(results + 1, weights=weights) / 2
-            view = [each[None] for each in position.observe(me).values()]
-            chances = [each.prepare(*view).view(INPUTS)["chance"].item() for each in networks]
-            errors.append(np.abs(np.subtract(chances, exact)))
-    knowing, older = np.mean(errors, axis=0)
-    assert len(errors) >= 5
-    assert knowing < 0.06 < older / 2
+            table, legal = position.table, position.legal_actions()
+            if table.sowing and table.up_count[table.player] and not on_the_clock(table):
+                before = inputs_at(network, position)
+                for pile in np.flatnonzero(before["gain"]):
+                    after = position.copy()
+                    after.step(pile)
+                    expected = before["chance"] + before["gain"][pile] / 4
+                    assert inputs_at(network, after)["chance"] == pytest.approx(expected, abs=1e-5)
+                    compared += 1
+            position.step(CALL if CALL in legal else random.choice(legal))
+    assert compared > 100
 
 
 def test_the_likelihoods_favour_the_cards_that_the_shipped_model_really_holds():

@@ -2,7 +2,7 @@
 
 A player is taken to finish in one of two ways: *forced*, with the better of two chance pairs, or
 *free*, with the best pair in the piles, as befits whoever sows last and alone. In the race nobody
-is free, and the few pairs that a lone sower can take are known to all.
+is free, and the few ways in which a lone sower can finish are known to all.
 """
 
 from itertools import combinations
@@ -14,11 +14,12 @@ from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
 from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
 from pokerzoo.envs.cow_poke.analysis.likelihoods import likelihood_if_free, likelihood_in_race
-from pokerzoo.envs.cow_poke.analysis.reach import REACH, find_forced_pairs, pair_found
+from pokerzoo.envs.cow_poke.analysis.racing import FINISHES, best_finished, find_finishes
 from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import captures_left
 from pokerzoo.envs.cow_poke.observation.hand_strength import promise_of, unseen_cards
 from pokerzoo.envs.cow_poke.observation.raw import ME
 from pokerzoo.envs.cow_poke.rules.hand import racer_at, sowers_at, up_cards_of
+from pokerzoo.envs.cow_poke.rules.sowing import shortest_ways_to_capture
 from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, PILE_CARDS, UP_CARDS
 from pokerzoo.envs.engine.chance import derive, shuffle_front
 from pokerzoo.envs.engine.table import MAX_PLAYERS, NOBODY
@@ -51,9 +52,9 @@ MY_HOLDINGS = len(_HOLDINGS)  # as a rival must reckon them
 ODDS = record_dtype(
     [
         ("held", np.int64),  # my cards
-        ("mine", np.int64),  # the same; if I am the racer, with the best pair that I can take
+        ("mine", np.int64),  # the same; if I am the racer, with my best finish
         ("racer", np.int64),  # see `racer_at`
-        ("racers_pairs", REACH),
+        ("finishes", FINISHES),
         ("in_piles", np.int64),
         ("hidden", np.int8, (_UNSEEN + HOLE_CARDS,)),  # the unseen cards, shuffled, then my own
         ("offered", np.int8, (_OFFERED,)),
@@ -73,9 +74,9 @@ def work_out_odds(table: Record, odds: Record, hole: int, in_piles: int) -> None
     odds.mine = odds.held = hole | up_cards_of(table, ME)
     odds.in_piles, odds.best_rival, odds.racer = in_piles, 0, racer_at(table)
     if odds.racer != NOBODY:
-        find_forced_pairs(table, odds.racers_pairs)
+        find_finishes(table, odds.racer, shortest_ways_to_capture(table.pile_sizes), odds.finishes)
     if odds.racer == ME:
-        odds.mine = _with_racers_pair(odds, tally_of(odds.held)).cards
+        odds.mine = best_finished(odds.finishes, odds.held)
     odds.samples = _UNSEEN * (2 if table.num_players == 2 else 1)
     odds.freedom = 0 if table.race else table.max_quiet_sows / (table.max_quiet_sows + 2)
     _list_cards(table, odds, hole)
@@ -144,7 +145,7 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
     shown, total = tally_of(up_cards_of(table, seat)), 0.0
     holdings = MY_HOLDINGS if seat == ME else RIVAL_HOLDINGS
     races = seat == odds.racer
-    for number in range(holdings if shown.size + 2 * races == UP_CARDS else odds.samples):
+    for number in range(holdings if races or shown.size == UP_CARDS else odds.samples):
         hand, weight = with_pair(shown, holding(odds, number)), 1.0
         if table.race:
             weight = likelihood_in_race(table, seat, holding(odds, number))
@@ -153,7 +154,7 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
         if hand.size == FULL_HAND:
             forced = free = grade_of(hand)
         else:
-            hand = _with_racers_pair(odds, hand) if races else hand
+            hand = tally_of(best_finished(odds.finishes, hand.cards)) if races else hand
             forced, free = _finishes(odds, hand, number)
             odds.best_rival = max(odds.best_rival, free if seat != ME else 0)
         below[FORCED, forced // SECOND_RANKS + 1] += weight
@@ -165,17 +166,6 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
         forced_below += below[FORCED, level]
         free_below += below[FREE, level]
         below[FORCED, level], below[FREE, level] = forced_below * each, free_below * each
-
-
-@kernel
-def _with_racers_pair(odds: Record, hand: Tally) -> Tally:
-    """The hand with whichever of the racer's pairs suits it best."""
-    pairs, best, best_promise = odds.racers_pairs, 0, -1.0
-    for number in range(pairs.count):
-        promise = promise_of(with_pair(hand, pair_found(pairs, number)))
-        if promise > best_promise:
-            best, best_promise = number, promise
-    return with_pair(hand, pair_found(pairs, best))
 
 
 @kernel

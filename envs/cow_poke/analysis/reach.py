@@ -12,6 +12,7 @@ from pokerzoo.envs.cow_poke.rules.sowing import (
     captures,
     capturing_piles,
     filled_piles,
+    landing_pile,
     shortest_ways_to_capture,
     size_of,
     sizes_after,
@@ -24,10 +25,11 @@ MAX_DEPTH = 12
 
 REACH = record_dtype(
     [
-        ("sizes", np.int64, (MAX_DEPTH,)),  # by depth, as are the next three
+        ("sizes", np.int64, (MAX_DEPTH,)),  # by depth, as are the next four
         ("untried", np.int64, (MAX_DEPTH,)),
         ("sown", np.int64, (MAX_DEPTH,)),
         ("lifted", np.int8, (MAX_DEPTH, PILE_CARDS)),
+        ("landed_on", np.int8, (MAX_DEPTH,)),  # the bottom card of the last pile sown into
         ("partners", np.int64, (NUM_CARDS,)),  # by card: a bit for each higher one found with it
         ("pairs", np.int8, (math.comb(PILE_CARDS, 2), 2)),
         ("count", np.int64),
@@ -69,12 +71,6 @@ def find_pairs(
             reach.sizes[depth], reach.untried[depth] = after, onward
 
 
-@kernel
-def find_forced_pairs(table: Record, reach: Record) -> None:
-    """List the few pairs that a sower who is put on the clock now can capture."""
-    find_pairs(table, reach, shortest_ways_to_capture(table.pile_sizes), 0, MAX_DEPTH)
-
-
 @inlined
 def pair_found(reach: Record, number: int) -> tuple[int, int]:
     return int(reach.pairs[number, 0]), int(reach.pairs[number, 1])
@@ -82,8 +78,9 @@ def pair_found(reach: Record, number: int) -> tuple[int, int]:
 
 @inlined
 def try_sowing(table: Record, reach: Record, depth: int, sizes: int, pile: int) -> int:
-    """Sow, and keep the lifted cards, since later sowings may drop others in their place."""
+    """Sow, and keep the cards that may be lifted or captured: later sowings overwrite them."""
     reach.sizes[depth], reach.sown[depth] = sizes, pile
+    reach.landed_on[depth] = table.piles[landing_pile(sizes, pile), 0]
     for height in range(size_of(sizes, pile)):
         reach.lifted[depth, height] = table.piles[pile, height]
     return sow(table, sizes, pile)
@@ -91,8 +88,9 @@ def try_sowing(table: Record, reach: Record, depth: int, sizes: int, pile: int) 
 
 @inlined
 def put_back(table: Record, reach: Record, depth: int) -> None:
-    pile = reach.sown[depth]
-    for height in range(size_of(reach.sizes[depth], pile)):
+    sizes, pile = reach.sizes[depth], reach.sown[depth]
+    table.piles[landing_pile(sizes, pile), 0] = reach.landed_on[depth]
+    for height in range(size_of(sizes, pile)):
         table.piles[pile, height] = reach.lifted[depth, height]
 
 

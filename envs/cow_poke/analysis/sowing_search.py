@@ -1,4 +1,4 @@
-"""The search of the sowings: alone, on the clock, and among rivals."""
+"""The search of the sowings: as the racer, alone, on the clock, and among rivals."""
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from pokerzoo.envs.compile.memory import scratch_space
 from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
 from pokerzoo.envs.cow_poke.analysis.chances import chance_now, chance_with
 from pokerzoo.envs.cow_poke.analysis.odds import FULL_HAND, ODDS, holding, work_out_odds
+from pokerzoo.envs.cow_poke.analysis.racing import best_finished, find_finishes
 from pokerzoo.envs.cow_poke.analysis.reach import (
     MAX_DEPTH,
     REACH,
@@ -33,7 +34,7 @@ from pokerzoo.envs.cow_poke.rules.state import NUM_PILES, TABLE, UP_CARDS
 from pokerzoo.envs.engine.layout import EMPTY
 from pokerzoo.envs.poker.cards import NUM_CARDS, as_set
 from pokerzoo.envs.poker.outlook import make_grade
-from pokerzoo.envs.poker.ranking import FLUSH
+from pokerzoo.envs.poker.ranking import FLUSH, value_of
 from pokerzoo.envs.poker.tally import grade_of, tally_of, with_pair
 
 _PATIENCE = 24  # sowings alone, after which the search sets itself on the clock
@@ -77,11 +78,27 @@ def search_sowings(table: Record, odds: Record, reach: Record, search: Record, d
     for pile in range(NUM_PILES):
         search.chances[pile] = search.prospects[pile] = search.threats[pile] = 0
     search.chosen = 0
-    if keeps_turn(table):
+    if odds.racer == ME:
+        search.chosen = _racers_best_piles(table, odds)
+    elif keeps_turn(table):
         free = min(table.max_quiet_sows, _PATIENCE) - table.quiet_sows
         _search_alone(table, odds, reach, search, max(free, 0), depth)
     else:
         _search_among_rivals(table, odds, reach, search)
+
+
+@kernel
+def _racers_best_piles(table: Record, odds: Record) -> int:
+    """Those that lead to the best finished hand."""
+    piles, chosen, best = shortest_ways_to_capture(table.pile_sizes), 0, -1
+    for pile in range(NUM_PILES):
+        if has_bit(piles, pile):
+            find_finishes(table, ME, bit(pile), odds.finishes)
+            value = value_of(best_finished(odds.finishes, odds.held))
+            if value > best:
+                best, chosen = value, 0
+            chosen |= int(value == best) << pile
+    return chosen
 
 
 @inlined
@@ -182,7 +199,7 @@ def _search_among_rivals(table: Record, odds: Record, reach: Record, search: Rec
 def _chance_against_racer(
     table: Record, odds: Record, reach: Record, search: Record, pile: int
 ) -> float:
-    """After my last capture, which also decides the pairs that the one sower left can take."""
+    """After my last capture, which also decides how the one sower left can finish."""
     sizes, hole = table.pile_sizes, odds.held & ~up_cards_of(table, ME)
     first, second = captured_cards(table, sizes, pile)
     table.up_cards[ME, UP_CARDS - 2], table.up_cards[ME, UP_CARDS - 1] = first, second

@@ -6,7 +6,7 @@ from pokerzoo.envs.arrays import Array, Record
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import entry, kernel
 from pokerzoo.envs.compile.memory import record_at, scratch_space
-from pokerzoo.envs.cow_poke.analysis.reach import REACH, find_forced_pairs, pair_found
+from pokerzoo.envs.cow_poke.analysis.racing import FINISHES, best_finished, find_finishes
 from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import (
     GUESS,
     captures_left,
@@ -26,12 +26,17 @@ from pokerzoo.envs.cow_poke.rules.hand import (
     sowers_at,
     up_cards_of,
 )
-from pokerzoo.envs.cow_poke.rules.sowing import captures, capturing_piles, sow
+from pokerzoo.envs.cow_poke.rules.sowing import (
+    captures,
+    capturing_piles,
+    shortest_ways_to_capture,
+    sow,
+)
 from pokerzoo.envs.cow_poke.rules.state import CALL, NUM_PILES, PILE_CARDS, TABLE, is_race
 from pokerzoo.envs.cow_poke_v0 import GAME
 from pokerzoo.envs.engine.chance import derive, shuffle_front
 from pokerzoo.envs.engine.table import NOBODY, seats_at
-from pokerzoo.envs.poker.cards import NUM_CARDS, as_set
+from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_of
 from pokerzoo.training.agents.base import Turns, best_legal
@@ -68,7 +73,7 @@ class Search(SearchAgent):
         singles = np.zeros((2, NUM_CARDS), np.int64)
         tables = np.zeros(1, TABLE)
         tables["race"] = self.knows_rule and is_race(self.spec.options)
-        scratch = tables, scratch_space(REACH), np.zeros(self.samples, GUESS), singles
+        scratch = tables, scratch_space(FINISHES), np.zeros(self.samples, GUESS), singles
         _find_chances(observations, masks, keys, *scratch, chances)
 
 
@@ -84,7 +89,7 @@ def _find_chances(
     masks: Array,
     keys: Array,
     tables: Array,
-    reach: Array,
+    finishes: Array,
     all_guesses: Array,
     singles: Array,
     chances: Array,
@@ -98,7 +103,7 @@ def _find_chances(
         chance_now = _make_guesses(table, hole, in_piles, keys[i], singles, guesses)
         racer = racer_at(table)
         if racer != NOBODY and captures_left(table, racer) == 1:
-            chance_now = _finish_racer(table, reach[0], guesses, racer)
+            chance_now = _finish_racer(table, finishes[0], guesses, racer)
         chances[i, CALL] = chance_now
         for pile in range(NUM_PILES):
             if masks[i, pile] and table.sowing and captures_left(table, ME):
@@ -133,16 +138,13 @@ def _make_guesses(
 
 
 @kernel
-def _finish_racer(table: Record, reach: Record, guesses: Array, racer: int) -> float:
+def _finish_racer(table: Record, finishes: Record, guesses: Array, racer: int) -> float:
     """Give the racer the best pair that it can reach. Returns my share of the wins."""
-    find_forced_pairs(table, reach)
+    find_finishes(table, racer, shortest_ways_to_capture(table.pile_sizes), finishes)
     won = 0.0
     for sample in range(len(guesses)):
-        guess, best = guesses[sample], 0
-        for number in range(reach.count):
-            first, second = pair_found(reach, number)
-            best = max(best, value_of(guess.cards[racer] | as_set(first) | as_set(second)))
-        guess.values[racer] = best
+        guess = guesses[sample]
+        guess.values[racer] = value_of(best_finished(finishes, guess.cards[racer]))
         won += share_won(table, guess, ME)
     return won / len(guesses)
 
