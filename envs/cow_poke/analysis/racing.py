@@ -38,7 +38,7 @@ def find_finishes(table: Record, racer: int, firsts: int, finishes: Record) -> N
         pile, path.untried[depth] = lowest_bit(untried), untried & (untried - 1)
         if captures(sizes, pile):
             taken |= capture_of(table, sizes, pile)
-        if count_bits(taken) == wanted:
+        if count_bits(taken) >= wanted:
             _note(finishes, taken)
             continue
         after = try_sowing(table, path, depth, sizes, pile)
