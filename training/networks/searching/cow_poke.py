@@ -99,11 +99,6 @@ class CowPokeSearchNetwork(SlotNetwork):
         value = extra_inputs.within(value, _field(observations, "bounds"))[:, 0] * self.reward_scale
         return logits + extra_inputs.RULED_OUT * _field(observations, "ruled_out"), value
 
-    @staticmethod
-    def waits(observations: Tensor) -> Tensor:
-        """Return which sowings only pass time among rivals, as [B, pile]."""
-        return _field(observations, "waits") > 0
-
     def _bet(self, observations: Tensor) -> Tensor:
         """Return what later bets add to the value, and the logits. Blank piles are read once."""
         table = relu(self.table_in(observations[:, _OF_TABLE]))
@@ -121,7 +116,8 @@ class CowPokeSearchNetwork(SlotNetwork):
         summary = self._summarise(slots, table)
         trusted = (piles[:, :, -len(_TRUST) :] * self.trust(summary)).sum(dim=2)
         sowings = self._score(slots, summary)[:, :, 0] + trusted
-        sowings = self._wait_in_secret(sowings, piles[:, :, _PUBLIC], self.waits(observations).T)
+        waits = _field(observations, "waits").T > 0
+        sowings = self._wait_in_secret(sowings, piles[:, :, _PUBLIC], waits)
         later, bets = self.summary_out(summary).tensor_split([1], dim=1)
         return torch.cat([later, sowings.T, bets], dim=1)
 

@@ -1,13 +1,5 @@
 """The built-in algorithms other than PPO. Each uses only what a user's own algorithm can."""
 
-from pokerzoo.training.selfplay.algorithms import (
-    all_bets,
-    column_td,
-    mmd,
-    nash_pg,
-    nfsp,
-    psro,
-    rnad,
-)
+from pokerzoo.training.selfplay.algorithms import column_td, mmd, nash_pg, nfsp, psro, rnad
 
-__all__ = ["all_bets", "column_td", "mmd", "nash_pg", "nfsp", "psro", "rnad"]
+__all__ = ["column_td", "mmd", "nash_pg", "nfsp", "psro", "rnad"]
