@@ -146,13 +146,13 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
     holdings = MY_HOLDINGS if seat == ME else RIVAL_HOLDINGS
     races = seat == odds.racer
     for number in range(holdings if races or shown.size == UP_CARDS else odds.samples):
-        hand, weight = with_pair(shown, holding(odds, number)), 1.0
-        if table.race:
-            weight = likelihood_in_race(table, seat, holding(odds, number))
-        elif hand.size == FULL_HAND:
-            weight = likelihood_if_free(table, seat, hand.cards, grade_of(hand), odds.in_piles)
+        hole = holding(odds, number)
+        hand = with_pair(shown, hole)
+        weight = likelihood_in_race(table, seat, hole) if table.race else 1.0
         if hand.size == FULL_HAND:
             forced = free = grade_of(hand)
+            if not table.race:
+                weight = likelihood_if_free(table, seat, hand.cards, forced, odds.in_piles)
         else:
             hand = tally_of(best_finished(odds.finishes, hand.cards)) if races else hand
             forced, free = _finishes(odds, hand, number)

@@ -53,8 +53,9 @@ def best_finished(finishes: Record, cards: int) -> int:
     best, best_value = cards, -1
     for number in range(finishes.count):
         finished = cards | int(finishes.cards[number])
-        if value_of(finished) > best_value:
-            best, best_value = finished, value_of(finished)
+        value = value_of(finished)
+        if value > best_value:
+            best, best_value = finished, value
     return best
 
 
