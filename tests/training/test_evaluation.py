@@ -3,11 +3,13 @@ import pytest
 from training_help import first_legal
 
 from pokerzoo.envs import game_spec
+from pokerzoo.training.agents import Agent
 from pokerzoo.training.arena import evaluate, read_records
 from pokerzoo.training.arena.match import rotated_lineups
 from pokerzoo.training.arena.statistics import per_hand
 
 QUICK = {"max_quiet_sows": 2}
+CALL = 11
 
 
 def coverage(runs, true_mean=0.0, agents=("random", "random"), **settings):
@@ -90,6 +92,32 @@ def test_threads_do_not_change_the_output(game):
         for count in (1, 2)
     )
     np.testing.assert_array_equal(one, two)
+
+
+class Steady(Agent):
+    """Never folds, and notes how many of its bets it is asked for at a time."""
+
+    def __init__(self, spec):
+        super().__init__(spec)
+        self.batches = []
+
+    def probabilities(self, turns):
+        masks = turns["action_mask"]
+        if bets := np.count_nonzero(masks[:, CALL]):
+            self.batches.append(bets)
+        return np.eye(masks.shape[1])[np.where(masks[:, CALL], CALL, masks.argmax(axis=1))]
+
+
+@pytest.mark.parametrize(("enough", "batch"), [(50, 100), (1024, 200)])
+def test_slow_turns_are_gathered_and_the_hands_stay_the_same(enough, batch, monkeypatch):
+    monkeypatch.setattr("pokerzoo.training.arena.match._ENOUGH_WAITING", enough)
+    spec = game_spec("cow_poke", hands=2)
+    plain, slow = Steady(spec), Steady(spec)
+    slow.slow_turns = lambda observations, masks: masks[:, CALL] == 1
+    results = [evaluate(spec, [agent, Steady(spec)], deals=100) for agent in (plain, slow)]
+    np.testing.assert_array_equal(*(result.payoffs for result in results))
+    assert sum(slow.batches) == sum(plain.batches)
+    assert (set(plain.batches), set(slow.batches)) == ({100}, {batch})  # it has two seats
 
 
 def test_swapping_seats_cancels_the_cards_for_a_fixed_policy():

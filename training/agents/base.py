@@ -1,6 +1,6 @@
 """The interface that every agent has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -35,6 +35,8 @@ class Agent:
             themselves from raw observations.
         reads_history: Whether its turns must have the key "history".
         keeps_memory: Whether its policy depends on the turns that it has seen since `reset`.
+        slow_turns: None, or a function from a batch of observations and action masks to whether
+            each turn needs a long search. A match gathers those turns into large batches.
         settings: For a built-in agent, each setting's default, minimum and maximum.
     """
 
@@ -43,6 +45,7 @@ class Agent:
     reads = RAW
     reads_history = False
     keeps_memory = False
+    slow_turns: Callable[[Array, Array], Array] | None = None
     settings: ClassVar[dict[str, tuple[int, int, int]]] = {}
 
     def __init__(self, spec: GameSpec, seed: int | None = 0):

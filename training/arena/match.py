@@ -10,8 +10,10 @@ from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.play_loop import PlayLoop
 from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
-from pokerzoo.envs.engine.turns import keep_history_for
+from pokerzoo.envs.engine.turns import keep_history_for, observe_for
 from pokerzoo.training.agents import Agent
+
+_ENOUGH_WAITING = 1024  # tables
 
 
 class Watcher:
@@ -71,7 +73,7 @@ def play_block(
     for watcher in watchers:
         watcher.begin(tables, lineup)
         watcher.dealt(tables.rows)
-    match = _Match(tables, watchers)
+    match = _Match(tables, lineup, agents, watchers)
     match.play_on(tables.rows, lineup, agents)
     for watcher in watchers:
         watcher.end()
@@ -79,14 +81,27 @@ def play_block(
 
 
 class _Match(PlayLoop):
-    def __init__(self, tables: TableBatch, watchers: Sequence[Watcher]):
+    def __init__(
+        self, tables: TableBatch, lineup: Array, agents: list[Agent], watchers: Sequence[Watcher]
+    ):
         self.tables, self._watchers, count = tables, watchers, len(tables.rows)
+        self._lineup, self._agents, self._waiting = lineup, agents, np.zeros(count, np.bool_)
         self.rewards = np.zeros((count, tables.spec.num_players))
         self.hands, self._done = np.zeros(count, np.int64), np.zeros(count, np.bool_)
         self._asked: list[tuple[Array, Array]] = []  # tables, and their movers' probabilities
 
     def still_playing(self, rows: Array) -> Array:
-        return np.asarray(rows[~self._done[rows]])
+        """Hands reach their slow turns at different moves, so those wait to form large batches."""
+        rows = rows[~self._done[rows]]
+        for number, agent in enumerate(self._agents):
+            if agent.slow_turns:
+                own = rows[self._lineup[rows, self.tables.array["player"][rows]] == number]
+                self._waiting[own] = agent.slow_turns(*observe_for(agent, self.tables, own))
+        rows = rows[~self._waiting[rows]]
+        if not len(rows) or np.count_nonzero(self._waiting) >= _ENOUGH_WAITING:
+            rows = np.union1d(rows, np.flatnonzero(self._waiting))
+            self._waiting[:] = False
+        return rows
 
     def ask(self, policy: Agent, turns: dict[str, Array]) -> Array:
         probabilities = np.asarray(policy.probabilities(turns), np.float64)

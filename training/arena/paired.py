@@ -30,6 +30,7 @@ class _CommonRandomNumbers(Agent):
     def __init__(self, agent: Agent, seed: int):
         self.agent, self.name, self.id = agent, agent.name, agent.id
         self.reads, self.reads_history = agent.reads, agent.reads_history
+        self.slow_turns = agent.slow_turns
         self._blocks = np.random.default_rng(seed)
         super().__init__(agent.spec)
 

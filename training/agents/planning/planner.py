@@ -71,9 +71,9 @@ class Planner(Agent):
         """Return the improved policy for a batch of turns, as `Agent.probabilities` does."""
         self._agent.threads = self.threads
         policy, masks = np.array(ask(self._agent, turns), np.float64), turns["action_mask"]
-        late = self._knowledge.is_searched(self.spec.layout.decode(turns["observation"]), masks)
         caution = self.caution * self._knowledge.caution
-        searches = self._searches(turns, late & (masks.sum(axis=1) > 1), self._players)
+        wanted = self.slow_turns(turns["observation"], masks)
+        searches = self._searches(turns, wanted, self._players)
         caches = [self._kept.lend(search.seats) for _, search in searches]
         found = self._threads_for(len(searches)).map(
             lambda batch, kept: batch[1].losses(self.samples, kept), searches, caches
@@ -82,6 +82,11 @@ class Planner(Agent):
             policy[rows] = cautious_step(policy[rows], losses, masks[rows], caution)
             self._kept.take_back(kept)
         return policy
+
+    def slow_turns(self, observations: Array, masks: Array) -> Array:
+        """Return which turns are searched: those with a choice, near the end of the hand."""
+        late = self._knowledge.is_searched(self.spec.layout.decode(observations), masks)
+        return np.asarray(late & (masks.sum(axis=1) > 1))
 
     def action_values(self, observation: Any) -> ActionValues:
         """Estimate each move's expected reward for the hand, at any turn.
