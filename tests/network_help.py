@@ -28,6 +28,7 @@ class Counting(Plain):
 
     reads = "raw"
     memory_size = 1
+    thread_safe = True
 
     def forward(self, observations, masks, memory):
         return self.judge(self.body(observations) + memory)[0], memory[:, 0], memory + 1
@@ -50,6 +51,8 @@ class Listening(Plain):
 
 @register_network("preparing")
 class Preparing(Plain):
+    thread_safe = True
+
     def prepare(self, observations, masks):
         return 1 - observations
 

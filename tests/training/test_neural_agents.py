@@ -1,7 +1,9 @@
+import threading
+
 import numpy as np
 import pytest
 import torch
-from network_help import scrambled
+from network_help import Plain, scrambled
 from training_help import mid_game
 
 from pokerzoo.envs import cow_poke_v0, game_spec, israeli_poker_v0
@@ -35,6 +37,28 @@ def test_a_learner_gets_the_same_policy_again_from_the_inputs(architecture, monk
     assert again.log_probabilities.exp().numpy() == pytest.approx(probabilities, abs=1e-4)
     assert again.values.numpy() == pytest.approx(values, abs=1e-4)
     assert alone.probabilities == pytest.approx(probabilities, abs=1e-4)
+
+
+@pytest.mark.parametrize("declared", [{}, {"thread_safe": True}])
+def test_only_a_network_that_allows_it_is_called_from_other_threads(declared, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
+    callers = {"prepare": set(), "forward": set()}
+
+    class Noting(Plain):
+        def prepare(self, observations, masks):
+            callers["prepare"].add(threading.get_ident())
+            return observations
+
+        def forward(self, observations, masks):
+            callers["forward"].add(threading.get_ident())
+            return super().forward(observations, masks)
+
+    network = Noting(COW_POKE)
+    vars(network).update(declared)
+    agent = NeuralAgent(network, COW_POKE)
+    evaluate(COW_POKE, [agent, "caller"], deals=300, num_threads=2)
+    assert [len(threads) > 1 for threads in callers.values()] == [bool(declared)] * 2
+    assert agent.is_thread_safe() == bool(declared)
 
 
 def test_a_network_gets_what_it_prepared():

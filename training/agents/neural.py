@@ -8,6 +8,7 @@ import torch
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents.base import Agent, Turns
 from pokerzoo.training.agents.memory import Memory
 from pokerzoo.training.agents.mixture import Mixture
@@ -94,13 +95,14 @@ class NeuralAgent(Agent):
         Returns:
             The network's inputs, its policy and its values.
         """
-        inputs = self.needs.inputs(self.spec, self.recall(turns) | turns, self.threads)
+        threads = self.threads if self.needs.thread_safe else Threads(1)
+        inputs = self.needs.inputs(self.spec, self.recall(turns) | turns, threads)
         count, actions = turns["action_mask"].shape
         shapes = (count, actions), (count,), (count, self.needs.memory_size)
         probabilities, values, memory = (np.empty(shape, np.float32) for shape in shapes)
         fill = partial(self._fill, list(inputs))
         if torch.get_num_threads() == 1:
-            self.threads.run(fill, probabilities, values, memory, *inputs.values())
+            threads.run(fill, probabilities, values, memory, *inputs.values())
         else:  # torch's own threads would compete with ours
             fill(probabilities, values, memory, *inputs.values())
         if self.keeps_memory and remember:
@@ -119,8 +121,8 @@ class NeuralAgent(Agent):
         return {"memory": self._memory.recall(turns)} if self.keeps_memory else {}
 
     def is_thread_safe(self) -> bool:
-        """Return whether the network keeps no memory, as for `Agent.is_thread_safe`."""
-        return not self.keeps_memory
+        """Return whether the network is `thread_safe` and keeps no memory."""
+        return self.needs.thread_safe and not self.keeps_memory
 
     def reset(self, tables: Any = None) -> None:
         """Clear the memory at `tables`, which are given as for `Agent.reset`."""

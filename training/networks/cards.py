@@ -21,7 +21,7 @@ class CardNetwork(Network):
     the policy's move. The logits of other actions, such as bets, come from a summary of the table.
     """
 
-    reads = "raw"
+    reads, thread_safe = "raw", True
     _LOGIT_SCALE, _VALUE_SCALE = 4, 1 / 4  # logits must grow large, and values stay near ±1
     numbers: Tensor
     units: Tensor

@@ -18,7 +18,7 @@ _MAX_TOKENS = 256
 class HistoryNetwork(Network):
     """An MLP whose first layer also sums a vector for each private card and each recent token."""
 
-    reads, reads_history = "features", True
+    reads, reads_history, thread_safe = "features", True, True
 
     def __init__(self, spec: GameSpec, width: int = 96, tokens: int = 12):
         super().__init__()

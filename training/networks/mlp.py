@@ -12,6 +12,8 @@ from pokerzoo.training.networks.registry import register_network
 
 @register_network("mlp")
 class MLP(Network):
+    thread_safe = True
+
     def __init__(self, spec: GameSpec, width: int = 128, depth: int = 2, reads: str | None = None):
         super().__init__()
         self.reads = reads

@@ -29,11 +29,14 @@ class Network(nn.Module):
     An optional method `prepare(observations, masks)` maps NumPy arrays to one array, for work that
     needs no gradient. It runs once per turn, and `forward` gets its result in place of the
     observations. If it has a parameter `spec`, it also gets the game that is being played.
+
+    Only a network that is `thread_safe` has these methods called from several threads at once.
     """
 
     reads: str | None = None  # "features", "raw" or an encoding of planes; None follows the spec
     reads_history = False
     memory_size = 0
+    thread_safe = False
     design: dict[str, Any]  # its architecture and keywords, from `make_network`
 
 
@@ -45,6 +48,7 @@ class Needs:
     reads_history: bool
     memory_size: int
     prepare: Callable[[Array, Array], Array] | None = None
+    thread_safe: bool = False
 
     @classmethod
     def of(cls, network: nn.Module, spec: GameSpec) -> "Needs":
@@ -63,6 +67,7 @@ class Needs:
             flag(*declared("reads_history")),
             whole_number(*declared("memory_size"), 0, MAX_MEMORY),
             prepare,
+            flag(*declared("thread_safe")),
         )
 
     def inputs(

@@ -18,7 +18,7 @@ _LOGIT_SCALE, _VALUE_SCALE = 4, 1 / 4  # logits must grow large, and values stay
 class FeatureNetwork(Network):
     """Splits the features into those of each slot and those of the table."""
 
-    reads = "features"
+    reads, thread_safe = "features", True
 
     def __init__(self, spec: GameSpec):
         super().__init__()

@@ -39,7 +39,7 @@ class IsraeliPokerSearchNetwork(Network):
     algorithms train `leaning`, a correction to the logits and the value.
     """
 
-    reads = "features"
+    reads, thread_safe = "features", True
     reward_scale: Tensor  # the trainer sets it
     own_move: Tensor
 
