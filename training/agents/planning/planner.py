@@ -13,7 +13,7 @@ from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents.base import Agent, Turns, ask, some_of
 from pokerzoo.training.agents.planning.games import GameKnowledge, knowledge_of
 from pokerzoo.training.agents.planning.rollouts import Players
-from pokerzoo.training.agents.planning.search import KeptBeliefs, Search
+from pokerzoo.training.agents.planning.search import FEW_SAMPLES, KeptBeliefs, Search
 from pokerzoo.training.agents.planning.values import ActionValues, cautious_step
 
 SAMPLES, MAX_SAMPLES = 200, 10_000
@@ -72,8 +72,7 @@ class Planner(Agent):
         self._agent.threads = self.threads
         policy, masks = np.array(ask(self._agent, turns), np.float64), turns["action_mask"]
         caution = self.caution * self._knowledge.caution
-        wanted = self.slow_turns(turns["observation"], masks)
-        searches = self._searches(turns, wanted, self._players)
+        searches = self._searches(turns, self._searched(turns["observation"], masks), self._players)
         caches = [self._kept.lend(search.seats) for _, search in searches]
         found = self._threads_for(len(searches)).map(
             lambda batch, kept: batch[1].losses(self.samples, kept), searches, caches
@@ -84,9 +83,8 @@ class Planner(Agent):
         return policy
 
     def slow_turns(self, observations: Array, masks: Array) -> Array:
-        """Return which turns are searched: those with a choice, near the end of the hand."""
-        late = self._knowledge.is_searched(self.spec.layout.decode(observations), masks)
-        return np.asarray(late & (masks.sum(axis=1) > 1))
+        """Return which turns are searched with many samples, as `Agent.slow_turns` does."""
+        return self._searched(observations, masks) & (self.samples >= FEW_SAMPLES)
 
     def action_values(self, observation: Any) -> ActionValues:
         """Estimate each move's expected reward for the hand, at any turn.
@@ -130,6 +128,10 @@ class Planner(Agent):
         self._kept = KeptBeliefs()
         for agent in self._agent, self._players.me, self._players.rivals:
             agent.reseed(int(self.random.integers(2**63)))
+
+    def _searched(self, observations: Array, masks: Array) -> Array:
+        late = self._knowledge.is_searched(self.spec.layout.decode(observations), masks)
+        return np.asarray(late & (masks.sum(axis=1) > 1))
 
     def _searches(
         self, turns: Turns, wanted: Array, players: Players

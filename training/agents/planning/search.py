@@ -16,7 +16,7 @@ _MOVES_WEIGHED = 400  # the latest; only a long clock allows more
 _FIRST_STAGE = 24  # samples
 _PARTICLES = 1225  # for `returns`: as many as there are pairs of hole cards
 _LONGEST_ROLLOUT = 1000  # moves, for `returns`; only a long clock or a raising war takes more
-_FEW_SAMPLES = 64  # fewer share no work: they seldom repeat, and a poor draw would spoil a hand
+FEW_SAMPLES = 64  # fewer share no work: they seldom repeat, and a poor draw would spoil a hand
 _BYTES_KEPT = 2**26
 
 
@@ -71,7 +71,7 @@ class Search:
         self._knowledge.shorten_rollouts(self._tables.array)
         contenders = self._masks.copy()
         sowings = self._knowledge.lone_sowings(self._players.rivals)
-        sowings = sowings if samples >= _FEW_SAMPLES else None
+        sowings = sowings if samples >= FEW_SAMPLES else None
 
         def roll_out(moves: Array, decks: Array) -> Array:
             return self._rollouts(moves, decks).returns(self._players, sowings=sowings).rewards
@@ -88,7 +88,7 @@ class Search:
 
     def beliefs(self, particles: int, kept: KeptBeliefs) -> Beliefs:
         """Compute beliefs for play, which allow for a wrong model and reuse earlier work."""
-        if particles < _FEW_SAMPLES or not self._knowledge.keeps_beliefs:
+        if particles < FEW_SAMPLES or not self._knowledge.keeps_beliefs:
             return self.fresh_beliefs(particles, ROBUST)
         seen, model, hands = self._seen, self._players.rivals, range(len(self._masks))
         beliefs = Beliefs(seen, self._spec.num_players, particles, ROBUST, self._random)
