@@ -2,6 +2,7 @@
 
 import copy
 
+import network_help  # noqa: F401 (it registers the network "counting")
 import numpy as np
 import pytest
 import torch
@@ -9,6 +10,9 @@ from training_help import tiny_config, trainer_of
 
 from pokerzoo.envs import game_spec
 from pokerzoo.training.agents import load_agent
+from pokerzoo.training.agents.neural import NeuralAgent
+from pokerzoo.training.agents.planning import Planner
+from pokerzoo.training.arena import evaluate
 from pokerzoo.training.networks import load_checkpoint
 from pokerzoo.training.selfplay import Rollout
 from pokerzoo.training.selfplay.algorithms.nfsp import Reservoir
@@ -24,6 +28,7 @@ SMALL = {
     "rnad": {"rounds": 2},
     "nfsp": {"reservoir": 100},
     "psro": {"rounds": 2, "deals": 20},
+    "descent": {"samples": 2},
 }
 
 
@@ -47,7 +52,7 @@ def test_a_resumed_trainer_goes_on_as_the_first_would(algorithm, game, network):
     assert not all(tensor.equal(state[0].get(key)) for key, tensor in first.state()[0].items())
 
 
-@pytest.mark.parametrize("algorithm", ["rnad", "psro"])
+@pytest.mark.parametrize("algorithm", ["rnad", "psro", "descent"])
 def test_a_method_for_two_players_refuses_more(algorithm):
     with pytest.raises(ValueError, match=f"'{algorithm}' .* two players"):
         trainer_of(config_of(algorithm, "cow_poke", "options.num_players=3"))
@@ -81,6 +86,33 @@ def test_psro_answers_the_mixture_that_it_has_solved_for():
     assert psro.payoffs[2, 0] == -psro.payoffs[0, 2] > 0
     assert psro.self_opponent.weights[0] == 0
     assert (psro.payoffs.numpy() @ psro.self_opponent.weights <= 1e-6).all()
+
+
+def test_descent_plays_a_response_to_its_present_policy():
+    trainer = trainer_of(config_of("descent", "cow_poke_race", "learning_rate=0.01"))
+    for _ in range(2):
+        trainer.iterate()
+    spec = game_spec("cow_poke_race")
+    fresh = Planner(NeuralAgent(trainer.network, spec), samples=2, caution=0)
+    matches = [
+        evaluate(spec, [response, "caller"], deals=20, seed=1).results[0]
+        for response in (trainer.algorithm.self_opponent, fresh)
+    ]
+    assert matches[0].mean == matches[1].mean
+    assert matches[0].ci95 == matches[1].ci95
+
+
+def test_descent_refuses_a_network_with_memory():
+    config = config_of("descent", "cow_poke").replace(architecture="counting", network={})
+    with pytest.raises(ValueError, match=r"'descent' .* without memory"):
+        trainer_of(config)
+
+
+def test_a_model_of_descent_is_answered_by_ppo(tmp_path):
+    train(config_of("descent", "cow_poke", "total_steps=256"), tmp_path)
+    spec = game_spec("cow_poke")
+    configs = response_configs(load_agent(tmp_path, spec), spec, None, 0, [])
+    assert {each.algorithm for each in configs.values()} == {"ppo"}
 
 
 def test_a_seat_is_paid_for_its_rivals_moves_until_it_decides_again():

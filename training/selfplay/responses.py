@@ -68,7 +68,7 @@ def trained_response(run: Trainer, target: Agent) -> Agent:
 
 def _plain_ppo(config: TrainConfig) -> TrainConfig:
     """Replace an equilibrium method by plain PPO, since its regularisers hold a response back."""
-    if config.algorithm not in ("ppo", "mmd", "nash_pg", "nfsp", "psro", "rnad"):
+    if config.algorithm not in ("ppo", "mmd", "nash_pg", "nfsp", "psro", "rnad", "descent"):
         return config
     return config.replace(algorithm="ppo", hyperparameters={}, magnet=0, proximity=0, log_barrier=0)
 
