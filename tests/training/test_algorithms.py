@@ -11,7 +11,6 @@ from training_help import tiny_config, trainer_of
 from pokerzoo.envs import game_spec
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.agents.neural import NeuralAgent
-from pokerzoo.training.agents.planning import Planner
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.networks import load_checkpoint
 from pokerzoo.training.selfplay import Rollout
@@ -88,18 +87,19 @@ def test_psro_answers_the_mixture_that_it_has_solved_for():
     assert (psro.payoffs.numpy() @ psro.self_opponent.weights <= 1e-6).all()
 
 
-def test_descent_plays_a_response_to_its_present_policy():
-    trainer = trainer_of(config_of("descent", "cow_poke_race", "learning_rate=0.01"))
-    for _ in range(2):
+def test_descent_plays_a_response_that_learns_while_a_magnet_holds_the_policy():
+    settings = "magnet=100", "magnet_averaging=0.999", "learning_rate=0.01", "reward_scale=0.1"
+    trainer, spec = trainer_of(config_of("descent", "cow_poke", *settings)), game_spec("cow_poke")
+    policy = NeuralAgent(trainer.network, spec)
+
+    def won_by_the_response():
+        agents = [trainer.algorithm.self_opponent, policy]
+        return evaluate(spec, agents, deals=200, seed=0).results[0].ci95
+
+    before = won_by_the_response()
+    for _ in range(8):
         trainer.iterate()
-    spec = game_spec("cow_poke_race")
-    fresh = Planner(NeuralAgent(trainer.network, spec), samples=2, caution=0)
-    matches = [
-        evaluate(spec, [response, "caller"], deals=20, seed=1).results[0]
-        for response in (trainer.algorithm.self_opponent, fresh)
-    ]
-    assert matches[0].mean == matches[1].mean
-    assert matches[0].ci95 == matches[1].ci95
+    assert won_by_the_response()[0] > before[1]
 
 
 def test_descent_refuses_a_network_with_memory():

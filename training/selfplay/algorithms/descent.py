@@ -4,8 +4,9 @@ Each update is a policy gradient against a best response to the present policy. 
 no defence against an opponent who reads the whole history, and this does.
 
 Departures from the paper:
-- The response is the agent `plan`, so it departs from the policy only where `plan` searches.
-- The gradient is PPO's, from sampled hands.
+- The response is approximate: a copy of the network, which PPO trains against the policy after each
+  update, and which `plan` improves. The hands that train it count as no steps.
+- The policy's gradient is PPO's too, from sampled hands.
 """
 
 import copy
@@ -16,28 +17,58 @@ from torch import nn
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.agents.planning import Planner
 from pokerzoo.training.selfplay.algorithm import Part, Rollout, register_algorithm
+from pokerzoo.training.selfplay.collector import Collector
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.ppo import PPO
+
+_RESPONSE_STEPS = 2  # for each of the policy's, so that the response keeps up
+_WHOLE_HANDS = 64  # steps at a table; each of the response's rollouts starts from fresh deals
 
 
 @register_algorithm("descent")
 class ExploitabilityDescent(PPO):
+    """`samples` are those of `plan`."""
+
     config_defaults: ClassVar[dict[str, Any]] = {"opponents": {"self": 1}, "learn_from": "one_seat"}
 
     def __init__(self, network: nn.Module, config: TrainConfig, samples: int = 64):
         super().__init__(network, config)
-        self.target = copy.deepcopy(network).eval()
-        policy = NeuralAgent(self.target, config.specs()[0])
+        self.response = PPO(copy.deepcopy(network), _response_config(config))
+        networks: list[Any] = [network.eval(), self.response.network.eval()]
+        policy, responder = (NeuralAgent(each, config.specs()[0]) for each in networks)
         if any(each.num_players != 2 for each in config.specs()):
             raise ValueError("it needs two players")
         if config.learn_from != "one_seat" or policy.keeps_memory:
             raise ValueError('it needs learn_from = "one_seat", and a network without memory')
-        self.self_opponent = Planner(policy, samples=samples, caution=0)
+        self.self_opponent = Planner(responder, policy, samples, caution=0)
+        self._collector = Collector(self.response.config, responder, {"policy": policy})
 
     def learn(self, rollout: Rollout, steps: int) -> dict[str, float]:
         figures = super().learn(rollout, steps)
-        self.target.load_state_dict(self.network.state_dict())
+        self.network.eval()
+        self._train_response(steps)
         return figures
 
     def saved(self) -> dict[str, Part]:
-        return super().saved() | {"target": self.target}
+        parts = {"network": self.response.network, **self.response.saved()}
+        return super().saved() | {f"response_{name}": part for name, part in parts.items()}
+
+    def _train_response(self, steps: int) -> None:
+        self.response.random = self.random
+        self._collector.reset(int(self.random.integers(2**63)))
+        self.response.learn(self._collector.collect(self.response), steps)
+        self.response.network.eval()
+
+
+def _response_config(config: TrainConfig) -> TrainConfig:
+    """A response needs no regularisers, and must go on learning while the policy settles."""
+    return config.replace(
+        opponents={"policy": 1},
+        num_envs=max(_RESPONSE_STEPS * config.rollout_size // _WHOLE_HANDS, len(config.tables)),
+        rollout_steps=_WHOLE_HANDS,
+        learning_rate=max(config.learning_rate),
+        entropy=min(config.entropy),
+        magnet=0,
+        proximity=0,
+        log_barrier=0,
+    )
