@@ -205,6 +205,11 @@ class Rollout:
         return self.ready[order]
 
 
+def check_two_players(config: TrainConfig) -> None:
+    if any(spec.num_players != 2 for spec in config.specs()):
+        raise ValueError("it needs two players")
+
+
 def replay(network: nn.Module, batch: Batch) -> Outputs:
     """Run a network on a minibatch, with gradients that flow back through its memory.
 

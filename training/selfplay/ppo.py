@@ -35,6 +35,7 @@ from pokerzoo.training.selfplay.policy import NetworkPolicy
 from pokerzoo.training.selfplay.schema import PPOKeys
 from pokerzoo.training.selfplay.vec_env import SeatVecEnv
 
+NO_REGULARISERS = {"magnet": 0, "proximity": 0, "log_barrier": 0}  # as a best response needs
 _LOGGED = ("entropy_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
 _NEVER_PLAYED = -100  # a log-probability below which a move is illegal, or ruled out
 _CRITIC_SCALE = 1 / 8  # of the learning rate, since its noise goes straight into the advantages

@@ -10,6 +10,7 @@ from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.agents.pretrained import checkpoint_named
 from pokerzoo.training.selfplay.config import TrainConfig, changes_in, config_from, load_config
 from pokerzoo.training.selfplay.overrides import without
+from pokerzoo.training.selfplay.ppo import NO_REGULARISERS
 from pokerzoo.training.selfplay.trainer import Trainer
 
 SCRATCH, GIVEN_INIT = "from_scratch", "from_init"
@@ -70,7 +71,7 @@ def _plain_ppo(config: TrainConfig) -> TrainConfig:
     """Replace an equilibrium method by plain PPO, since its regularisers hold a response back."""
     if config.algorithm not in ("ppo", "mmd", "nash_pg", "nfsp", "psro", "rnad", "descent"):
         return config
-    return config.replace(algorithm="ppo", hyperparameters={}, magnet=0, proximity=0, log_barrier=0)
+    return config.replace(algorithm="ppo", hyperparameters={}, **NO_REGULARISERS)
 
 
 def _for_warm_start(config: TrainConfig) -> TrainConfig:

@@ -16,10 +16,15 @@ from torch import nn
 
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.agents.planning import Planner
-from pokerzoo.training.selfplay.algorithm import Part, Rollout, register_algorithm
+from pokerzoo.training.selfplay.algorithm import (
+    Part,
+    Rollout,
+    check_two_players,
+    register_algorithm,
+)
 from pokerzoo.training.selfplay.collector import Collector
 from pokerzoo.training.selfplay.config import TrainConfig
-from pokerzoo.training.selfplay.ppo import PPO
+from pokerzoo.training.selfplay.ppo import NO_REGULARISERS, PPO
 
 _RESPONSE_STEPS = 2  # for each of the policy's, so that the response keeps up
 _WHOLE_HANDS = 64  # steps at a table; each of the response's rollouts starts from fresh deals
@@ -33,11 +38,10 @@ class ExploitabilityDescent(PPO):
 
     def __init__(self, network: nn.Module, config: TrainConfig, samples: int = 64):
         super().__init__(network, config)
+        check_two_players(config)
         self.response = PPO(copy.deepcopy(network), _response_config(config))
         networks: list[Any] = [network.eval(), self.response.network.eval()]
         policy, responder = (NeuralAgent(each, config.specs()[0]) for each in networks)
-        if any(each.num_players != 2 for each in config.specs()):
-            raise ValueError("it needs two players")
         if config.learn_from != "one_seat" or policy.keeps_memory:
             raise ValueError('it needs learn_from = "one_seat", and a network without memory')
         self.self_opponent = Planner(responder, policy, samples, caution=0)
@@ -68,7 +72,5 @@ def _response_config(config: TrainConfig) -> TrainConfig:
         rollout_steps=_WHOLE_HANDS,
         learning_rate=max(config.learning_rate),
         entropy=min(config.entropy),
-        magnet=0,
-        proximity=0,
-        log_barrier=0,
+        **NO_REGULARISERS,
     )

@@ -25,7 +25,12 @@ from pokerzoo.training.arena.ratings import nash_mixture
 from pokerzoo.training.networks import make_network
 from pokerzoo.training.networks.population import MAX_MEMBERS, Population
 from pokerzoo.training.networks.running import device_of
-from pokerzoo.training.selfplay.algorithm import Part, Rollout, register_algorithm
+from pokerzoo.training.selfplay.algorithm import (
+    Part,
+    Rollout,
+    check_two_players,
+    register_algorithm,
+)
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.ppo import PPO
 
@@ -48,8 +53,7 @@ class PSRO(PPO):
     ):
         super().__init__(network, config)
         spec = config.specs()[0]
-        if any(each.num_players != 2 for each in config.specs()):
-            raise ValueError("it needs two players")
+        check_two_players(config)
         if config.learn_from != "one_seat" or config.averaging:
             raise ValueError('it needs learn_from = "one_seat", and no averaging')
         self.rounds = whole_number("rounds", rounds, 1, MAX_MEMBERS - 1)

@@ -34,6 +34,7 @@ from pokerzoo.training.selfplay.algorithm import (
     Batch,
     Part,
     Rollout,
+    check_two_players,
     register_algorithm,
     replay,
 )
@@ -62,8 +63,7 @@ class RNaD(Algorithm):
         beta: float = 4,
     ):
         super().__init__(network, config)
-        if any(spec.num_players != 2 for spec in config.specs()):
-            raise ValueError("it needs two players")
+        check_two_players(config)
         self.eta, self.beta = positive_number("eta", eta), positive_number("beta", beta)
         self.rounds = whole_number("rounds", rounds, 1, 10**6)
         self.regulariser = copy.deepcopy(network).eval()
