@@ -10,6 +10,22 @@ from pathlib import Path
 
 from release import files, outputs, results, stored
 
+# These are large, and an earlier release has stored them. Smaller ones hold the same classes.
+LEFT_OUT = {
+    "gym_neural",
+    "gym_v1",
+    "gym_v1_israeli",
+    "vec_env_neural",
+    "israeli_poker-ppo",
+    "afterstates",
+    "gains",
+}
+
+
+def pinned_before(kind):
+    files = Path(__file__).parent.glob(f"*/{kind}.json")
+    return [pin for file in files for pin in json.loads(file.read_text()).items()]
+
 
 def manual_of(clone):
     pages = [clone / "README.md", *sorted(clone.glob("docs/*.md"))]
@@ -17,7 +33,8 @@ def manual_of(clone):
         page.name: re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text("utf-8"))
         for page in pages
     }
-    return {name: code for name, code in blocks.items() if code}
+    known = pinned_before("manual")
+    return {name: code for name, code in blocks.items() if code and (name, code) not in known}
 
 
 def keys_from(probe):
@@ -27,11 +44,11 @@ def keys_from(probe):
 
 def store(folder):
     futures = {}
-    for name in stored.PICKLED:
+    for name in sorted(stored.PICKLED.keys() - LEFT_OUT):
         thing = stored.in_mid_hand(name)
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(thing))
         futures[name] = stored.played_on(name, thing)
-    for name in stored.MODELS:
+    for name in sorted(stored.MODELS.keys() - LEFT_OUT):
         model = stored.sb3_model(name)
         model.save(folder / f"{name}.zip")
         futures[name] = stored.judgements(model, name)
@@ -43,13 +60,19 @@ def main():
     commit = subprocess.check_output(["git", "rev-parse", "--short=7", "HEAD"], text=True).strip()
     folder = Path(__file__).parent / commit
     folder.mkdir()  # fails if it is pinned already
-    files.write(folder / "files")
+    files.write(written := folder / "files", LEFT_OUT)
+    played = dict(pinned_before("results"))
     pins = {
         "manual": manual_of(clone),
         "flags": outputs.flags(),
         "keys": {name: keys_from(probe) for name, probe in outputs.PROBES.items()},
-        "results": {name: probe() for name, probe in results.PROBES.items()},
-        "files": {name: read(folder / "files" / name) for name, read in files.READERS.items()},
+        "results": {name: probe() for name, probe in results.PROBES.items() if name not in played},
+        "files": {
+            name: read(written / name)
+            for name, read in files.READERS.items()
+            if name not in LEFT_OUT
+        },
+        "configs": {name: files.read_config(written / name) for name in files.CONFIGS},
         "stored": store(folder),
     }
     for kind, entries in pins.items():

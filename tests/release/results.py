@@ -16,17 +16,17 @@ from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena import evaluate
 
 BOTS = ["random-v0", "greedy-v0", "search-v0:samples=24", "pretrained-v0", "pretrained-v1"]
-PLANS = ["plan-v0:agent=greedy-v0,samples=8", "plan-v0:agent=pretrained-v1,samples=8"]
-PLANNED = {
-    "israeli_poker": ("israeli_poker_v0", {}),
-    "cow_poke": ("cow_poke_v0", {"max_quiet_sows": 3}),
-    "cow_poke ring": ("cow_poke_v0", {"num_players": 3, "max_quiet_sows": 1, "limit": "pot"}),
-}
+NEWEST = ["search-v1:samples=24", "pretrained-v2"]
+RACE = {"lone_sower": "clock"}
 TABLES = {
     "israeli_poker": ("israeli_poker_v0", {}, BOTS),
     "cow_poke": ("cow_poke_v0", {}, [*BOTS, "caller-v0", "maniac-v0"]),
     "cow_poke ring": ("cow_poke_v0", {"num_players": 4, "max_quiet_sows": 3}, BOTS[1:]),
-    "cow_poke big bet": ("cow_poke_v0", {"limit": "no_limit", "hands": 2}, BOTS[1:]),
+    "cow_poke big bet": ("cow_poke_v0", {"limit": "no_limit", "hands": 2}, [*BOTS[1:], *NEWEST]),
+    "the race": ("cow_poke_v0", RACE, NEWEST),
+    "the race, short": ("cow_poke_v0", RACE | {"max_quiet_sows": 2, "sow_from": "bottom"}, NEWEST),
+    "the race, ring": ("cow_poke_v0", RACE | {"num_players": 4, "max_quiet_sows": 3}, NEWEST),
+    "the race, big bet": ("cow_poke_v0", RACE | {"limit": "pot", "num_players": 3}, NEWEST),
 }
 
 
@@ -63,19 +63,15 @@ def play_of(game, options, name):
 
 
 @untrained_options_allowed()
-def planned(game, options, name):
-    """`plan` needs the history, which a position gives."""
-    position, chance = getattr(envs, game).position(11, **options), random.Random(0)
-    agent, actions, likeliest = load_agent(name, position, seed=3), [], []
-    while not position.done:
-        seat = position.player
-        turn = {**position.observe(seat), "history": position.history_tokens(seat)}
-        actions.append(int(agent.act(turn)))
-        likeliest.append(rounded(agent.action_probs(turn).max()))
-        position.step(any_legal(turn["action_mask"], chance)[0])
-    match = evaluate(game, [name, "greedy-v0"], deals=2, seed=5, options=options)
-    payoffs = rounded(match.payoffs[:, 0])
-    return {"id": agent.id, "actions": actions, "likeliest": likeliest, "payoffs": payoffs}
+def opinions_of(game, options, name):
+    """Many positions, since a search takes different paths early and late in a hand."""
+    batch, chance = getattr(envs, game).batch_env(16, seed=8, **options), random.Random(0)
+    agent, step, numbers = load_agent(name, batch), batch.reset(), []
+    for _ in range(60):
+        numbers.append([agent.action_probs(step).max(axis=1).mean(), agent.value(step).mean()])
+        step = batch.step(any_legal(step.action_mask, chance))
+    likeliest, values = np.transpose(numbers)
+    return {"likeliest": rounded(likeliest), "values": rounded(values)}
 
 
 def default_search(game):
@@ -89,7 +85,7 @@ PROBES = {
     for name in names
 } | {f"search-v0 at {game}": partial(default_search, game) for game, _, _ in TABLES.values()}
 PROBES |= {
-    f"{name} at {table}": partial(planned, game, options, name)
-    for table, (game, options) in PLANNED.items()
-    for name in PLANS
+    f"the opinions of pretrained-v2 at {table}": partial(opinions_of, game, options, NEWEST[1])
+    for table, (game, options, names) in TABLES.items()
+    if NEWEST[1] in names
 }

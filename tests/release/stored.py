@@ -7,8 +7,8 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 import torch
-from release.files import NETWORKS
-from release.results import any_legal, rounded
+from release.files import HIDDEN_START, NETWORKS
+from release.results import any_legal, rounded, untrained_options_allowed
 from sb3_contrib import MaskablePPO
 
 from pokerzoo.envs import cow_poke_v0, game_spec, israeli_poker_v0
@@ -17,6 +17,9 @@ from pokerzoo.training.selfplay import SeatVecEnv, SlotPolicy
 
 MATCH = {"num_players": 3, "limit": "pot", "stack": [40, 60, 80], "max_quiet_sows": 2, "hands": 3}
 COW_POKE, ISRAELI_POKER = "pokerzoo/CowPoke-v0", "pokerzoo/IsraeliPoker-v0"
+RACE = "pokerzoo/CowPokeRace-v0"
+PLANNED_NETWORK = "plan:agent=cow_poke-cow_poke_search.safetensors,samples=4"
+PLANNED_COLUMNS = "plan:agent=israeli_poker-column_td,samples=4"
 
 START = {"deck": "As ? Ah ?", "actions": [12]}
 ENDGAME = {"start": game_spec("israeli_endgame_tiny").option_values()["start"]}
@@ -114,9 +117,10 @@ def against(game, opponent, **options):
     return started(gymnasium.make(game, opponent=opponent, **options), seed=18)
 
 
-def against_equilibrium():
+@untrained_options_allowed()
+def against_file(game, opponent, **options):
     with contextlib.chdir(FILES):
-        return against(ISRAELI_POKER, "solved.npz", **ENDGAME)
+        return against(game, opponent, **options)
 
 
 def against_networks(game):
@@ -197,10 +201,18 @@ PICKLED = {
         lambda: against(COW_POKE, "plan-v0:agent=greedy-v0,samples=4", max_quiet_sows=1),
     ),
     "gym_mixture": (gym, lambda: against(COW_POKE, "mixture:greedy-v0=2,caller-v0=1")),
-    "gym_equilibrium": (gym, against_equilibrium),
+    "gym_equilibrium": (gym, lambda: against_file(ISRAELI_POKER, "solved.npz", **ENDGAME)),
     "vec_env_networks": (vec_env, lambda: against_networks("israeli_poker")),
     "vec_env_networks_cow": (vec_env, lambda: against_networks("cow_poke")),
+    "gym_v2": (gym, lambda: against(RACE, "pretrained-v2")),
+    "gym_search_v1": (gym, lambda: against(RACE, "search-v1:samples=8", num_players=3)),
+    "gym_column_td": (gym, lambda: against_file(ISRAELI_POKER, "israeli_poker-column_td")),
+    "gym_plan_network": (gym, lambda: against_file(RACE, PLANNED_NETWORK, max_quiet_sows=1)),
+    "gym_plan_network_israeli": (gym, lambda: against_file(ISRAELI_POKER, PLANNED_COLUMNS)),
+    "position_origin": (position, lambda: cow_poke_v0.position(20, start=HIDDEN_START)),
 }
+# `plan` is a method, whose play may change: what holds one must only open and play on.
+HOLDS_PLAN = {name for name in PICKLED if "plan" in name}
 
 
 def played_on(name, thing, moves=100):

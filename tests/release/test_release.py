@@ -27,15 +27,25 @@ BROKEN_ON_PURPOSE = {}
 pytestmark = pytest.mark.filterwarnings("ignore:.*Illegal actions become random")
 
 
-def pinned(kind, names=None):
-    cases = [
-        pytest.param(file.parent, name, pin, id=f"{file.parent.name} {name}")
+def pinned(kind, names=None, once=False):
+    """With `once`, a pin that several releases share is one case."""
+    cases = {
+        (name, repr(pin) if once else file): pytest.param(
+            file.parent, name, pin, id=f"{file.parent.name} {name}"
+        )
         for file in sorted(HERE.glob(f"*/{kind}.json"))
         for name, pin in json.loads(file.read_text()).items()
         if names is None or name in names
-    ]
+    }
     assert cases
-    return pytest.mark.parametrize(("folder", "name", "pin"), cases)
+    return pytest.mark.parametrize(("folder", "name", "pin"), list(cases.values()))
+
+
+def reopened(folder, name):
+    """The release's pickle, after it has also passed through one of today's."""
+    if name == "openspiel":  # the tests of integrations have it, and run this file too
+        pytest.importorskip("pyspiel")
+    return pickle.loads(pickle.dumps(pickle.loads((folder / f"{name}.pickle").read_bytes())))
 
 
 def modules_named_in(content):
@@ -80,25 +90,35 @@ def test_a_command_takes_the_same_flags(folder, name, pin):
     assert [flag for flag in flags.keys() - pin.keys() if flags[flag]["required"]] == []
 
 
-@pinned("keys")
-def test_output_has_the_same_keys(folder, name, pin, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", outputs.PROBES)
+def test_output_has_the_same_keys(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert set(pin) - outputs.keys_of(outputs.PROBES[name]()) == set()
+    pins = [json.loads(file.read_text()).get(name, []) for file in HERE.glob("*/keys.json")]
+    assert set().union(*pins) - outputs.keys_of(outputs.PROBES[name]()) == set()
 
 
-@pinned("results")
+@pinned("results", results.PROBES)  # earlier releases also pinned plan-v0, which is gone
 def test_a_versioned_agent_plays_the_same(folder, name, pin):
     assert results.PROBES[name]() == {key: close_to(value) for key, value in pin.items()}
 
 
-@pinned("stored", stored.PICKLED)
-@pytest.mark.parametrize("made", ["by the release", "today"])
-def test_a_seeded_game_plays_on_the_same(folder, name, pin, made):
-    if name == "openspiel":  # the tests of integrations have it, and run this file too
+@pinned("stored", stored.PICKLED.keys() - stored.HOLDS_PLAN)
+def test_a_pickle_plays_on_the_same(folder, name, pin):
+    assert stored.played_on(name, reopened(folder, name)) == close_to(pin)
+
+
+@pinned("stored", stored.HOLDS_PLAN)
+def test_a_pickle_that_holds_plan_plays_on(folder, name, pin):
+    first, second = (stored.played_on(name, reopened(folder, name), moves=25) for _ in range(2))
+    assert first == second
+    assert len(set(first)) > 20
+
+
+@pinned("stored", stored.PICKLED.keys() - stored.HOLDS_PLAN, once=True)
+def test_a_seeded_game_plays_the_same(folder, name, pin):
+    if name == "openspiel":
         pytest.importorskip("pyspiel")
-    file = folder / f"{name}.pickle"
-    thing = stored.in_mid_hand(name) if made == "today" else pickle.loads(file.read_bytes())
-    thing = pickle.loads(pickle.dumps(thing))
+    thing = pickle.loads(pickle.dumps(stored.in_mid_hand(name)))
     assert stored.played_on(name, thing) == close_to(pin)
 
 
@@ -112,21 +132,41 @@ def test_an_sb3_model_judges_the_same_and_learns_on(folder, name, pin):
 
 @pinned("files")
 def test_a_stored_file_reads_the_same(folder, name, pin):
-    assert files.READERS[name](folder / "files" / name) == close_to(pin)
+    assert (files.READERS | files.FIRST_READERS)[name](folder / "files" / name) == close_to(pin)
 
 
-@pinned("files", files.RUNS)
-def test_an_unfinished_run_goes_on_as_the_same_run(folder, name, pin, tmp_path):
-    stored_run = folder / "files" / name
-    run = shutil.copytree(stored_run, tmp_path / name)
+@pinned("configs")
+def test_a_config_means_what_it_meant_defaults_included(folder, name, pin):
+    values = files.read_config(folder / "files" / name)
+    values |= values["network"]  # format 1 held the widths apart from it
+    pin = {key: value for key, value in pin.items() if key != "format"}
+    assert {key: values[key] for key in pin} == pin
+
+
+def test_a_sweep_takes_another_seed_and_keeps_its_runs(tmp_path):
+    stored_sweep = HERE / "532bac1" / "files" / "sweep"
+    sweep = shutil.copytree(stored_sweep, tmp_path / "sweep")
+    outputs.printed(*files.SWEEP, "--seeds", 3, "--out", sweep, "--resume")
+    assert len(list(sweep.glob("*/seed_*"))) == 6
+    for log in stored_sweep.rglob("progress.csv"):
+        assert (sweep / log.relative_to(stored_sweep)).read_bytes() == log.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "stored_run",
+    [config.parent for config in sorted(HERE.glob("*/files/*/config.toml"))],
+    ids=lambda run: f"{run.parents[1].name} {run.name}",
+)
+def test_an_unfinished_run_goes_on_as_the_same_run(stored_run, tmp_path):
+    run = shutil.copytree(stored_run, tmp_path / "run")
     log = train(load_config(run / "config.toml"), run, resume=True)
 
     rows = files.log_of(stored_run)
     assert [{key: row[key] for key in was} for row, was in zip(log, rows, strict=False)] == rows
-    assert log[-1]["steps"] >= files.TOTAL_STEPS > rows[-1]["steps"]
 
     was, now = (tomllib.loads((each / "config.toml").read_text()) for each in (stored_run, run))
-    used = [*files.EVERY_RUN, *files.RUNS[name]]
+    assert log[-1]["steps"] >= was["total_steps"] > rows[-1]["steps"]
+    used = was.keys() & (files.EVERY_RUN | files.RUNS.get(stored_run.name, files.SLOTS))
     now |= now["network"]  # format 1 held the widths apart from it
     assert {key: now[key] for key in used} == {key: was[key] for key in used}
 
