@@ -13,6 +13,7 @@ from pokerzoo.training.arena import League, evaluate, league
 from pokerzoo.training.arena.ratings import nash_mixture
 from pokerzoo.training.arena.report import write_report
 from pokerzoo.training.arena.tables import write_csv
+from pokerzoo.training.selfplay.config import load_config
 
 CYCLE = np.array([[0.0, 1, -1], [-1, 0, 1], [1, -1, 0]])
 AWKWARD_NAMES = ['=HYPERLINK("x")', "<script>$\\frac$</script> é"]
@@ -64,17 +65,41 @@ def test_luck_does_not_choose_between_copies_of_one_agent():
     assert [each.nash_weight for each in result.standings] == [0.5, 0, 0.5]
 
 
-def test_a_group_with_an_unfinished_run_is_refused_and_the_run_alone_is_not(tmp_path, tiny_run):
-    for name in "seed_0", "seed_1":
-        shutil.copytree(tiny_run, tmp_path / name)
-    assert len(league("cow_poke", [tmp_path, "random"], deals=2).standings[0].ids) == 2
+def copy_run(run, path, **changes):
+    shutil.copytree(run, path)
+    config = load_config(run / "config.toml").replace(**changes)
+    (path / "config.toml").write_text(config.to_toml())
+    return path
+
+
+def test_a_group_enters_without_its_unfinished_runs_and_its_repeats(tmp_path, tiny_run):
+    for name, seed in ("seed_0", 0), ("seed_1", 1), ("seed_2", 2), ("spare", 0):
+        copy_run(tiny_run, tmp_path / name, seed=seed)
     log = tmp_path / "seed_1/progress.csv"
     log.write_text("".join(log.read_text().splitlines(keepends=True)[:3]))
-    for agents in [tmp_path, "random"], [tmp_path]:
-        with pytest.raises(ValueError, match="seed_1 is unfinished"):
-            league("cow_poke", agents, deals=2)
+    with pytest.warns(UserWarning, match="left out") as caught:
+        group = league("cow_poke", [tmp_path, "random"], deals=2).standings[0]
+    assert group.agent == f"{tmp_path} (1 left out)"
+    assert group.members == [str(tmp_path / "seed_0"), str(tmp_path / "seed_2")]
+    unfinished, repeat = (str(each.message) for each in caught)
+    assert "seed_1 is unfinished" in unfinished
+    assert "spare repeats seed 0" in repeat
     alone = league("cow_poke", [log.parent, "random"], deals=2).standings[0]
     assert alone.agent == f"{log.parent} (unfinished)"
+    listed = [tmp_path / "seed_0", tmp_path / "spare"]
+    assert len(league("cow_poke", [listed, "random"], deals=2).standings[0].ids) == 1
+
+
+def test_a_folder_of_several_recipes_enters_each_of_them(tmp_path, tiny_run):
+    for job in range(4):
+        copy_run(tiny_run, tmp_path / str(job) / "run", seed=job, entropy=[0.1, 0.2][job % 2])
+
+    def sizes(agents):
+        return {each.agent: len(each.ids) for each in league("cow_poke", agents, deals=2).standings}
+
+    assert sizes([tmp_path]) == {"entropy=0.1": 2, "entropy=0.2": 2}
+    named = {"mine/entropy=0.1": 2, "mine/entropy=0.2": 2, "dice": 1}
+    assert sizes({"mine": tmp_path, "dice": "random"}) == named
 
 
 def test_each_run_of_a_group_has_its_own_score():

@@ -1,5 +1,7 @@
 """Means with 95% intervals."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +28,13 @@ class Margin(NamedTuple):
         return list(zip(lows, highs, strict=True))
 
 
+class Estimate(NamedTuple):
+    """A mean over seeds, and its 95% interval, which one seed alone does not give."""
+
+    mean: float
+    ci95: tuple[float, float] | None
+
+
 def quantile(freedom: Array | float) -> Array:
     """Return the 97.5% quantile of Student's t with these degrees of freedom."""
     return np.asarray(stdtrit(freedom, 0.975))
@@ -43,6 +52,21 @@ def half_width(samples: Array) -> Array:
     """
     count = len(samples)
     return np.asarray(quantile(count - 1) * samples.std(axis=0, ddof=1) / np.sqrt(count))
+
+
+def over_seeds(
+    values: Sequence[float] | Array, shared: float = 0.0, floor: float = -math.inf
+) -> Estimate:
+    """Summarise one figure from each seed by its mean and Student's 95% interval.
+
+    `shared` is the half-width of an error that all the seeds have in common, such as the luck of
+    the deals that they all played. Nothing is reported below `floor`.
+    """
+    figures = np.asarray(values, np.float64)
+    mean, several = float(figures.mean()), len(figures) > 1
+    margin = math.hypot(shared, half_width(figures) if several else 0)
+    ci95 = max(floor, mean - margin), max(floor, mean + margin)
+    return Estimate(max(floor, mean), ci95 if several or shared else None)
 
 
 def margin_of(payoffs: Array, hands: Array | float, max_loss: float) -> Margin:

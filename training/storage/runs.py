@@ -15,6 +15,7 @@ from pokerzoo.training.storage.files import open_text
 CONFIG, PROGRESS, RESUME = "config.toml", "progress.csv", "resume.safetensors"
 BEST, LATEST = "best.safetensors", "latest.safetensors"
 CHECKPOINTS, TENSORBOARD, PROVENANCE = "checkpoints", "tensorboard", "provenance.json"
+OUTPUTS = PROGRESS, RESUME, CHECKPOINTS
 _NOT_RECIPE = "seed", "device", "threads", "save_seconds"
 AGENTS = "agents"  # copies of the files among the opponents and the panel
 
@@ -133,6 +134,12 @@ def last_checkpoint_row(run: Path) -> dict[str, float]:
         marks = ["panel"] if "panel" in (log.fieldnames or []) else []
         rows = [{}, *(row for row in log if all(map(row.get, marks)))]
         return {name: float(cell) for name, cell in rows[-1].items() if cell}
+
+
+def read_log(run: Path) -> list[dict[str, float]]:
+    """Return the rows of the run's log, without their empty cells."""
+    with _reading_log(run) as log:
+        return [{name: float(cell) for name, cell in row.items() if cell} for row in log]
 
 
 def logged_columns(run: Path) -> list[str]:
