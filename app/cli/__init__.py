@@ -15,6 +15,7 @@ from pokerzoo.cli.command import as_command, stoppable
 from pokerzoo.cli.evaluate import evaluate
 from pokerzoo.cli.exploit import exploit
 from pokerzoo.cli.groups import curves, results
+from pokerzoo.cli.help_pages import Command, Commands
 from pokerzoo.cli.league import league
 from pokerzoo.cli.play import play
 from pokerzoo.cli.replay import replay
@@ -25,7 +26,9 @@ from pokerzoo.cli.train import benchmark, sweep, train
 
 _INTERRUPTED = 130
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=Commands, rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False
+)
 for command in (
     train,
     evaluate,
@@ -41,7 +44,7 @@ for command in (
     serve,
     replay,
 ):
-    app.command()(as_command(command))
+    app.command(cls=Command)(as_command(command))
 
 
 def _show_version(wanted: bool) -> None:
