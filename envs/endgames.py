@@ -38,6 +38,13 @@ _COW_LARGE = _start(
     (1, 0),
 )
 
+
+def _on_boards(max_bets: int, actions: str, draws: tuple[int, ...] = ()) -> dict[str, Any]:
+    """The race from a start that names no card, so that every episode has a new board."""
+    rules = {"lone_sower": "clock", "max_quiet_sows": 0, "max_bets": max_bets}
+    return {**rules, "start": _start("", actions, draws)}
+
+
 ENDGAMES: dict[str, tuple[str, dict[str, Any]]] = {
     "israeli_endgame_tiny": ("israeli_poker_v0", {"start": _ISRAELI_TINY}),
     "cow_endgame_tiny": ("cow_poke_v0", {"start": _COW_TINY}),
@@ -47,4 +54,7 @@ ENDGAMES: dict[str, tuple[str, dict[str, Any]]] = {
         {"max_quiet_sows": 0, "max_bets": 2, "start": _COW_MEDIUM},
     ),
     "cow_endgame_large": ("cow_poke_v0", {"max_quiet_sows": 1, "max_bets": 2, "start": _COW_LARGE}),
+    "cow_poke_late": ("cow_poke_v0", _on_boards(2, "11 11 0 9 7 11 11 6 11 11", (1, 0))),
+    "cow_poke_middle": ("cow_poke_v0", _on_boards(2, "11 11 0 9 7 11 11", (1,))),
+    "cow_poke_blitz": ("cow_poke_v0", _on_boards(1, "11 11")),
 }

@@ -95,8 +95,8 @@ def game_spec(game: str, /, **options: Any) -> GameSpec:
     """Look up a game by its name, and check its options.
 
     Args:
-        game: `"cow_poke"`, `"israeli_poker"`, `"cow_poke_race"` or the name of an endgame. A name
-            without a version means version 0.
+        game: `"cow_poke"`, `"israeli_poker"`, `"cow_poke_race"` or the name of an endgame, such
+            as `"cow_poke_late"`. A name without a version means version 0.
         **options: The options on the game's page, and three that every game takes. `start` makes
             each episode begin in the middle of a hand; it is a `Start`, a dict of its fields, JSON
             text, or the name of a JSON or TOML file. `features=False` leaves the derived features

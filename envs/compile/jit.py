@@ -48,6 +48,13 @@ def entry(function: Function) -> Function:
     return cast(Function, compile_loop(function, nogil=True, error_model="numpy"))
 
 
+def vectorised(function: Function) -> Function:
+    """Like `entry`, for long loops over floats, which gain from SIMD. It may allocate."""
+    if numba.config.DISABLE_JIT:
+        return function
+    return cast(Function, stock.Loop(function, nogil=True, error_model="numpy"))
+
+
 def named(name: str) -> Callable[[Function], Function]:
     """Name a function made by a factory, since compiled symbols and cache files go by name."""
 

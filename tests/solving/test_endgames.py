@@ -21,6 +21,9 @@ PINNED = {
     "cow_endgame_small": "b964bbe75c58eb15",
     "cow_endgame_medium": "f922b034e293b01e",
     "cow_endgame_large": "5422f7cdd31c6fdf",
+    "cow_poke_late": "63941458321b6337",
+    "cow_poke_middle": "9314decc520cd44b",
+    "cow_poke_blitz": "ae32da811790dc4e",
 }
 
 
@@ -28,7 +31,8 @@ PINNED = {
 def test_an_endgame_never_changes(name):
     spec = game_spec(name)
     options = spec.option_values()
-    assert options.pop("lone_sower", "free") == "free"
+    if options.get("lone_sower") == "free":  # the first five are older than this option
+        del options["lone_sower"]
     text = json.dumps([spec.game.id, options], sort_keys=True)
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == PINNED[name]
 
