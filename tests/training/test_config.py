@@ -1,7 +1,9 @@
 import contextlib
+import itertools
 
 import numpy as np
 import pytest
+import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -175,3 +177,37 @@ def test_a_stored_config_of_format_1_loses_only_what_was_ignored(tmp_path):
 @pytest.mark.parametrize("name", [*ENDGAMES, "cow_poke_v0", "Israeli-Poker-v0"])
 def test_every_named_game_has_a_recipe(name):
     assert load_config(name).specs() == [game_spec(name)]
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "key", "value"),
+    [
+        ("mmd", "magnet", (0.7, 0.7)),
+        ("mmd", "proximity", (0, 0)),
+        ("psro", "entropy", (0.01, 0.01)),
+        ("nfsp", "averaging", 0.5),
+        ("descent", "opponents", {"self": 3, "greedy": 1}),
+    ],
+)
+def test_a_change_of_algorithm_keeps_the_users_own_values(algorithm, key, value, tmp_path):
+    values = {"game": "cow_poke", key: value}
+    (tmp_path / "mine.toml").write_text(tomli_w.dumps(values))
+    for config in (
+        load_config(tmp_path / "mine.toml", [f"algorithm={algorithm}"]),
+        load_config(tmp_path / "mine.toml").replace(algorithm=algorithm),
+        TrainConfig(**values).replace(algorithm=algorithm),
+    ):
+        assert getattr(config, key) == getattr(config.replace(algorithm="ppo"), key) == value
+
+
+def test_a_change_of_algorithm_replaces_the_defaults_that_a_run_stored(tmp_path):
+    for old, new in itertools.permutations(["ppo", "mmd", "psro", "rnad"], 2):
+        stored, wanted = (TrainConfig(game="cow_poke", algorithm=x, gamma=0.5) for x in (old, new))
+        (tmp_path / "config.toml").write_text(stored.to_toml())
+        assert load_config(tmp_path / "config.toml", [f"algorithm={new}"]) == wanted
+        assert stored.replace(algorithm=new) == wanted
+
+
+def test_no_default_outlasts_two_changes_of_algorithm():
+    config = load_config("israeli_poker", ["algorithm=psro"]).replace(algorithm="ppo")
+    assert config.entropy == TrainConfig(game="israeli_poker").entropy

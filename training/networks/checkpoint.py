@@ -155,7 +155,8 @@ def load_weights(network: nn.Module, tensors: dict[str, torch.Tensor]) -> None:
         if name not in wanted or name not in tensors or wanted[name].shape != tensors[name].shape:
             raise ValueError(f"the weights {name!r} do not fit its network")
         # A buffer may be made with infinities in it, as a mask for attention is.
-        if not (tensors[name].float().isfinite().all() or tensors[name].equal(wanted[name].cpu())):
+        given = tensors[name]
+        if not (given.float().isfinite().all() or given.equal(wanted[name].to(given.device))):
             raise ValueError(f"the weights {name!r} hold NaN or infinity")
     network.load_state_dict(tensors)
 

@@ -13,7 +13,7 @@ from pokerzoo.envs import GameSpec, game_spec
 from pokerzoo.envs.checks import shown, unknown_name, whole_number
 from pokerzoo.envs.registry import find_game, game_names
 from pokerzoo.training.networks.registry import NETWORKS, full_design
-from pokerzoo.training.selfplay.overrides import WIDTHS, migrated, overridden, without
+from pokerzoo.training.selfplay.overrides import WIDTHS, chosen_in, migrated, overridden, without
 from pokerzoo.training.selfplay.schema import (
     ALGORITHMS,
     MAX_ROLLOUT,
@@ -41,11 +41,13 @@ class TrainConfig(PPOKeys, TrainerKeys):
     # Resuming needs these, to tell which settings were asked for again.
     recipe: str = Field("", exclude=True)  # the shipped one that it was loaded from
     overrides: frozenset[str] = Field(frozenset(), exclude=True)  # the keys set since loading
+    # The keys whose values are the user's own, and so outlast a change of algorithm.
+    chosen: frozenset[str] = Field(frozenset(), exclude=True)
 
     @model_validator(mode="before")
     @classmethod
     def _fill_in_defaults(cls, values: dict[str, Any]) -> dict[str, Any]:
-        values = migrated(values)
+        values = _with_chosen(values)
         values = migrated(defaults_of(values.get("algorithm", "ppo"))) | values
         if values.get("architecture") or not values.get("init"):
             values["architecture"] = NETWORKS.known(values.get("architecture") or "slots")
@@ -91,6 +93,12 @@ class TrainConfig(PPOKeys, TrainerKeys):
 
     slot_width = property(lambda self: full_design(**self.design).get("slot_width"))
     table_width = property(lambda self: full_design(**self.design).get("table_width"))
+
+    def check_registered(self) -> None:
+        """Refuse a config that came from a process with an algorithm or network that this lacks."""
+        ALGORITHMS.known(self.algorithm)
+        if self.architecture:
+            NETWORKS.known(self.architecture)
 
     def specs(self) -> list[GameSpec]:
         """List the games that the run trains on.
@@ -139,8 +147,9 @@ class TrainConfig(PPOKeys, TrainerKeys):
         Raises:
             ValueError: If a key is unknown, or a value is not allowed.
         """
+        self.check_registered()
         values = self.model_dump(exclude_unset=True)
-        values |= {"recipe": self.recipe, "overrides": self.overrides}
+        values |= {"recipe": self.recipe, "overrides": self.overrides, "chosen": self.chosen}
         return config_from(values, "config", **changes)
 
     def with_design(self, architecture: str, **keywords: Any) -> "TrainConfig":
@@ -197,13 +206,16 @@ def load_config(source: PathLike, settings: Iterable[str] = ()) -> TrainConfig:
     """
     path = Path(source).expanduser()
     values = _read(path) if path.is_file() else _recipe(str(source))
-    return config_from(values, str(source), **changes_in(settings))
+    changes = changes_in(settings)
+    if "chosen" in values | changes:
+        raise ValueError(f"{source}: unknown key 'chosen'")
+    return config_from(values, str(source), **changes)
 
 
 def config_from(values: Mapping[str, Any], source: str, /, **changes: Any) -> TrainConfig:
     """Make a config from `values` and `changes`. Errors name `source` and the key at fault."""
     try:
-        values = overridden(migrated(values), changes)
+        values = overridden(_with_chosen(values), changes)
         if unknown := sorted(values.keys() - TrainConfig.model_fields.keys()):
             known = [*TrainerKeys.model_fields, *WIDTHS, *PPOKeys.model_fields]
             raise ValueError(unknown_name("key", unknown[0], known))
@@ -217,6 +229,13 @@ def config_from(values: Mapping[str, Any], source: str, /, **changes: Any) -> Tr
         raise ValueError(f"{source}: {key + ': ' if key else ''}{cause}") from None
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None
+
+
+def _with_chosen(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Migrate a config's values, and note which the user chose, unless that is known."""
+    if "chosen" in values:
+        return migrated(values)
+    return migrated(values) | {"chosen": () if values.get("recipe") else chosen_in(values)}
 
 
 def changes_in(settings: Iterable[str]) -> dict[str, Any]:

@@ -6,7 +6,15 @@ from typing import Any
 from pokerzoo.envs.checks import shown, whole_number
 from pokerzoo.training.networks.protocol import MAX_WIDTH
 from pokerzoo.training.networks.registry import NETWORKS, as_plain
-from pokerzoo.training.selfplay.schema import ALGORITHMS, FORMAT, SELF, defaults_of, unread_keys
+from pokerzoo.training.selfplay.schema import (
+    ALGORITHMS,
+    FORMAT,
+    SELF,
+    PPOKeys,
+    TrainerKeys,
+    defaults_of,
+    unread_keys,
+)
 
 Values = dict[str, Any]
 WIDTHS = ("slot_width", "table_width")  # short for network.slot_width and network.table_width
@@ -25,8 +33,13 @@ def migrated(values: Mapping[str, Any]) -> Values:
 
 
 def overridden(values: Values, changes: Mapping[str, Any]) -> Values:
-    """Apply `changes`, and drop the keys of any algorithm or network that they replace."""
+    """Apply `changes`, and drop the keys of any algorithm or network that they replace.
+
+    A new algorithm's defaults replace those of the old one and of a shipped recipe, but no value
+    that the user chose.
+    """
     changes, kept, overrides = as_plain(changes), dict(values), set(values.get("overrides", ()))
+    chosen = set(values["chosen"])
     if changes.get("init"):  # it brings its own network
         kept = without(kept, ("architecture", "network"))
     elif "architecture" in changes:
@@ -37,9 +50,29 @@ def overridden(values: Values, changes: Mapping[str, Any]) -> Values:
         only_old = ALGORITHMS.keywords(old).keys() - ALGORITHMS.keywords(new)
         _drop_keywords(kept, "hyperparameters", only_old)
         kept = without(kept, unread_keys(new) - unread_keys(old))
-        kept = without(kept, {*defaults_of(old), *defaults_of(new)} - overrides)
+        kept = without(kept, {*defaults_of(old), *defaults_of(new)} - chosen)
     overrides |= {key for key in values if kept.get(key) != values[key]}
-    return _with_changes(kept, changes) | {"overrides": {*overrides, *_with_changes({}, changes)}}
+    changed = _with_changes({}, changes).keys()
+    keys = {"overrides": overrides | changed, "chosen": chosen & kept.keys() | changed}
+    return _with_changes(kept, changes) | keys
+
+
+def chosen_in(file: Mapping[str, Any]) -> set[str]:
+    """Return the keys that the author of a config file chose.
+
+    A file that pokerzoo wrote has `format` and every other key, so its defaults do not count.
+    """
+    values = migrated(file)
+    if "format" not in file:
+        return set(values)
+    fields = TrainerKeys.model_fields | PPOKeys.model_fields
+    defaults = as_plain({key: field.default for key, field in fields.items()})
+    defaults |= migrated(defaults_of(values.get("algorithm", "ppo")))
+    return {
+        key
+        for key, value in values.items()
+        if value not in (defaults.get(key), [defaults.get(key)] * 2)  # a schedule has two numbers
+    }
 
 
 def _drop_keywords(values: Values, table: str, keywords: Container[str]) -> None:

@@ -5,6 +5,7 @@ is slower (see docs/architecture.md).
 """
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -73,6 +74,7 @@ def _follower() -> Iterator[Connection]:
 
 
 def _follow() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # the leader needs it to end the update and save
     link = Connection(sys.stdin.fileno())
     try:
         job, rank, count = _receive(link, "job")

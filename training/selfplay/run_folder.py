@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
@@ -26,9 +25,9 @@ from pokerzoo.training.selfplay.resuming import Rivals, config_to_resume, record
 from pokerzoo.training.selfplay.trainer import Trainer
 from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import PARTIAL, write_atomically
+from pokerzoo.training.storage.locks import LOCK, locked
 
 FORMAT = 2
-_LOCK = ".lock"
 
 
 class RunFolder:
@@ -53,13 +52,14 @@ class RunFolder:
 
     def check(self, config: TrainConfig, resume: bool) -> TrainConfig:
         """Refuse a folder that holds anything but this run. Returns the config to train with."""
+        config.check_registered()
         if not self.path.exists():
             return config
         if not self.path.is_dir():
             raise ValueError(f"{self.path} is a file, not a folder")
         if not runs.is_run(self.path):
             names = [entry.name for entry in self.path.iterdir()]
-            if any(name != _LOCK and not name.endswith(PARTIAL) for name in names):
+            if any(not (name.startswith(LOCK) or name.endswith(PARTIAL)) for name in names):
                 raise ValueError(
                     f"{self.path} is not empty, and is not a run: choose another --out"
                 )
@@ -72,16 +72,9 @@ class RunFolder:
 
     @contextlib.contextmanager
     def claimed(self, config: TrainConfig, resume: bool) -> Iterator[None]:
-        """Create and lock the folder. The lock is released however the process ends."""
-        text = config.to_toml()
-        if len(text.encode()) > MAX_CONFIG_BYTES:
-            raise ValueError(f"the config is too large: at most {MAX_CONFIG_BYTES:,} bytes")
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self.path / _LOCK).acquire(timeout=0)
-        except Timeout:
-            raise ValueError(f"{self.path} is in use by another run") from None
-        with held:
+        """Create and lock the folder, and write the config of a new run."""
+        text = config_text(config)
+        with locked(self.path, "run"):
             self.check(config, resume)
             for leftover in self.path.rglob(f".*{PARTIAL}"):
                 leftover.unlink()
@@ -154,6 +147,14 @@ class RunFolder:
                 event = Event(wall_time=time.time(), step=int(row["steps"]), summary=summary)
                 RecordWriter(file).write(event.SerializeToString())
         self._charted = len(self.log)
+
+
+def config_text(config: TrainConfig) -> str:
+    """Return the text of the run's config file, which must be small enough to load again."""
+    text = config.to_toml()
+    if len(text.encode()) > MAX_CONFIG_BYTES:
+        raise ValueError(f"the config is too large: at most {MAX_CONFIG_BYTES:,} bytes")
+    return text
 
 
 def _steps_in(path: Path) -> int | None:

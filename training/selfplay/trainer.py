@@ -27,7 +27,8 @@ from pokerzoo.training.selfplay.schema import ALGORITHMS, PAST, SELF
 from pokerzoo.training.selfplay.state import load_state, state_of
 
 _SHARED_BY_REPLICAS = ("num_envs", "minibatch", "threads")
-_RESERVED_FIGURES = {"steps", "seconds", "panel", "best_steps"}
+_RESERVED_FIGURES = {"steps", "seconds", "train_seconds", "panel", "best_steps"}
+_LONGEST_AVERAGE = 0.1  # of the updates so far, or a short run would save its untrained weights
 
 
 class Trainer:
@@ -62,6 +63,8 @@ class Trainer:
         myself = self.algorithm.self_opponent or NeuralAgent(player.network, spec)
         agents = {SELF: myself, PAST: self.pool.agent, **opponents}
         seated = {name: agents[name] for name, share in config.opponents.items() if share}
+        if self.algorithm.self_opponent:  # the learner does not play its seats
+            own = own.model_copy(update={"learn_from": "one_seat"})
         self.collector = Collector(own, player, seated)
         self._reset()
 
@@ -80,7 +83,8 @@ class Trainer:
         self.steps += config.rollout_size
 
         self._check_not_diverged()
-        rate = max(1 - config.averaging, config.rollout_size / self.steps)
+        earlier_updates = self.steps // config.rollout_size - 1
+        rate = max(1 - config.averaging, 1 / (1 + _LONGEST_AVERAGE * earlier_updates))
         update_moving_average(self.average, self.network, rate)
         if taken := sorted(figures.keys() & _RESERVED_FIGURES):
             raise ValueError(f"the algorithm must log {taken[0]!r} under another name")

@@ -42,8 +42,8 @@ class ExploitabilityDescent(PPO):
         self.response = PPO(copy.deepcopy(network), _response_config(config))
         networks: list[Any] = [network.eval(), self.response.network.eval()]
         policy, responder = (NeuralAgent(each, config.specs()[0]) for each in networks)
-        if config.learn_from != "one_seat" or policy.keeps_memory:
-            raise ValueError('it needs learn_from = "one_seat", and a network without memory')
+        if policy.keeps_memory:
+            raise ValueError("it needs a network without memory")
         self.self_opponent = Planner(responder, policy, samples, caution=0)
         self._collector = Collector(self.response.config, responder, {"policy": policy})
 

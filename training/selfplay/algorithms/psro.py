@@ -54,8 +54,8 @@ class PSRO(PPO):
         super().__init__(network, config)
         spec = config.specs()[0]
         check_two_players(config)
-        if config.learn_from != "one_seat" or config.averaging:
-            raise ValueError('it needs learn_from = "one_seat", and no averaging')
+        if config.averaging:
+            raise ValueError("it needs averaging = 0, since its checkpoints hold a mixture")
         self.rounds = whole_number("rounds", rounds, 1, MAX_MEMBERS - 1)
         self.deals = whole_number("deals", deals, 2, 10**6)
         size = self.rounds + 1
