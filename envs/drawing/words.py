@@ -8,6 +8,9 @@ from pokerzoo.envs.poker.cards import RANKS, SUIT_SYMBOLS, SUITS
 
 YOU = "You"  # the name that is spoken to, not of
 _LETTERS = str.maketrans(SUIT_SYMBOLS, SUITS)
+_PADDING = re.compile(r"\.safetensors\b|(?<=step_)0+(?=\d)")
+_PATH = re.compile(r"(?:([\w-]+:)agent=)?(?!mixture:)(.*[/\\].*\w.*)")
+_IN_ANY_RUN = re.compile(r"checkpoints|best|latest|(seed|step)?[_=]?\d+")
 
 
 def card_text(card: int) -> str:
@@ -42,28 +45,55 @@ def signed(amount: int) -> str:
 
 
 def short_names(names: Sequence[str], length: int = 24) -> list[str]:
-    """Printable and distinct. A long name keeps its end, and where it parts from the others.
+    """Printable and distinct. A long path keeps the run's name, and what tells it from the others.
 
     Names that are equal, or too alike for `length`, get their index as well.
 
+    >>> short_names(["/data/project/runs/mine/checkpoints/step_000491520.safetensors", "greedy"])
+    ['mine/step_491520', 'greedy']
     >>> short_names(["ppo_lr3e-4_entropy0.01/seed_0", "ppo_lr1e-3_entropy0.01/seed_0"])
-    ['ppo_lr3e-4_entr../seed_0', 'ppo_lr1e-3_entr../seed_0']
+    ['ppo_lr3e-4_entropy0.01', 'ppo_lr1e-3_entropy0.01']
     >>> short_names(["greedy", "runs/a.safetensors", "greedy"])
     ['greedy #0', 'runs/a', 'greedy #2']
     """
     plain = [
-        "".join(char if char.isprintable() else " " for char in name.removesuffix(".safetensors"))
+        "".join(char if char.isprintable() else " " for char in _PADDING.sub("", name))
         for name in names
     ]
-    short = [_shortened(name, plain, length) for name in plain]
+    pruned = [_with_fewer_folders(name, plain, length) for name in plain]
+    short = [_with_fewer_letters(name, pruned, length) for name in pruned]
     return [f"{name} #{n}" if short.count(name) > 1 else name for n, name in enumerate(short)]
 
 
-def _shortened(name: str, rivals: list[str], length: int) -> str:
+def _with_fewer_folders(name: str, names: list[str], length: int) -> str:
+    """Drop the parts of a path that say least, until it fits or would fit another name too."""
     if len(name) <= length:
         return name
-    forks = {_fork(name, rival) for rival in rivals if rival != name}
-    anchors = [len(name), *(forks or [0])]
+    wrapper, parts = _parts_of(name)
+    others = [_parts_of(other) for other in names if other != name]
+    paths = [set(path) for around, path in others if around == wrapper and len(path) > 1]
+    named = [at for at, part in enumerate(parts) if not _IN_ANY_RUN.fullmatch(part)]
+    kept = dict(enumerate(parts))
+    spare = [at for at in kept if at != (named or [*kept])[-1]]
+    for at in sorted(spare, key=lambda at: any(parts[at] not in path for path in paths)):
+        rest = {part for place, part in kept.items() if place != at}
+        is_too_long = len(wrapper + "/".join(kept.values())) > length
+        if is_too_long and not any(rest <= path for path in paths if parts[at] not in path):
+            del kept[at]
+    return wrapper + "/".join(kept.values())
+
+
+def _parts_of(name: str) -> tuple[str, list[str]]:
+    """The agent around a path, as in `plan:agent=runs/mine`, and the path's parts."""
+    match = _PATH.fullmatch(name)
+    return (match[1] or "", re.findall(r"[^/\\]+", match[2])) if match else ("", [name])
+
+
+def _with_fewer_letters(name: str, rivals: list[str], length: int) -> str:
+    """Keep the letters that are nearest to its beginning, and to where it parts from the others."""
+    if len(name) <= length:
+        return name
+    anchors = {0, *(_fork(name, rival) for rival in rivals if rival != name)}
     nearest = sorted(range(len(name)), key=lambda at: min(abs(at - anchor) for anchor in anchors))
     kept = nearest[:length]
     while True:

@@ -123,8 +123,10 @@ def _distinct(cards: list[int]) -> list[int]:
 
 
 def parse_ranks(name: str, ranks: Any) -> int:
-    """The rank set written as in `"2J"`."""
+    """The rank set written as in `"2J"`. The empty set is `""`, or `"none"` as a table shows it."""
     letters = re.sub(r"[\s,]", "", ranks.upper().replace("10", "T")) if type(ranks) is str else "?"
+    if letters == "NONE":
+        return 0
     if not set(letters) <= set(RANKS):
         raise ValueError(f"{name} must be text made of the ranks {RANKS}, not {shown(ranks)}")
     return sum(1 << RANKS.index(letter) for letter in set(letters))
