@@ -89,7 +89,7 @@ class LiveTable:
             raise ValueError("only one seat can be a person's")
         seed = checked_seed(seed)
         *seeds, self._coach_seed = np.random.SeedSequence(seed).generate_state(len(lineup) + 1)
-        self.spec = spec
+        self.spec, self.lineup = spec, lineup
         self.seat = lineup.index(None) if None in lineup else None
         self.coach = coach
         self.totals = [0] * len(lineup)  # of this match, or of all the single hands
@@ -105,7 +105,6 @@ class LiveTable:
         self._position = Position(spec, seed)
         self._next_deal: list[Beat] = []  # a match deals at once, but people look at the showdown
         self._moves = [deque[Move](maxlen=RECALLED_TURNS) for _ in lineup]  # of this episode
-        self._lineup = lineup
         self._advisers: dict[str, Agent] = {}  # apart from the players, whose memory is their own
         self._opinion: Opinion | None = None
         self._begin_episode()
@@ -145,7 +144,7 @@ class LiveTable:
         mover = self._position.player
         if self.seat is None and not is_mixture(self._agents[mover]):
             return self._movers_opinion()
-        name = self._lineup[mover] or self.coach
+        name = self.lineup[mover] or self.coach
         if name not in self._advisers:
             self._advisers[name] = self._load(name, self._coach_seed)
         adviser, earlier = self._advisers[name], self._moves[mover]

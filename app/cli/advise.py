@@ -26,6 +26,7 @@ def advise(
     from pokerzoo.envs import Position, game_spec
     from pokerzoo.envs.drawing import View
     from pokerzoo.live_table import default_agent
+    from pokerzoo.named_games import heading_of
     from pokerzoo.training.agents import load_agent
 
     announce_compiling()
@@ -42,7 +43,7 @@ def advise(
         odds = [{**move._asdict(), "probability": probabilities[move.action]} for move in moves]
         show_json({"agent": adviser.name, "id": adviser.id, "seat": seat, "moves": odds})
     else:
-        show(view.text() + "\n")
+        show(heading_of(view) + view.text().removeprefix(view.heading()) + "\n")
         rows = [
             [f"{move.label} {move.detail}", str(move.action), f"{probabilities[move.action]:.1%}"]
             for move in moves

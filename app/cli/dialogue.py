@@ -12,9 +12,9 @@ from pokerzoo.envs.drawing.story import Beat
 from pokerzoo.envs.drawing.view import Choice
 from pokerzoo.envs.drawing.words import for_stream, signed
 from pokerzoo.live_table import LiveTable
+from pokerzoo.named_games import heading_of, house_rules
 from pokerzoo.recorded import indexed_hand
 from pokerzoo.training.arena import RecordIndex
-from pokerzoo.training.arena.describing import changed_options
 
 _BAR_WIDTH = 20
 QUIT = "q"
@@ -37,14 +37,15 @@ def show(text: str = "", style: str = "") -> None:
 def show_table(beat: Beat) -> None:
     view = beat.view
     show()
-    show(view.heading(), "bold cyan")
+    show(heading_of(view), "bold cyan")
     show("\n".join(line.rstrip() for line in view.wording.board(view)))
     show()
 
 
 def show_beat(beat: Beat) -> None:
     """What happened, and at the end of a hand the table too."""
-    show("\n".join(beat.lines))
+    number = "" if beat.is_deal else f"{beat.move_number:,}. "
+    show(number + f"\n{' ' * len(number)}".join(beat.lines))
     if beat.view.table.hand_over:
         show_table(beat)
         for line in beat.view.showdown():
@@ -93,8 +94,7 @@ def _warn(notices: list[str]) -> None:
 
 
 def _show_house_rules(spec: GameSpec) -> None:
-    evident = "start=", "hands=", "num_players="
-    if rules := [each for each in changed_options(spec) if not each.startswith(evident)]:
+    if rules := house_rules(spec):
         show(f"House rules: {', '.join(rules)}")
 
 

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from pokerzoo.envs import GameSpec
 
 DEFAULT_PORT = 8765
-Port = Annotated[int, typer.Option(metavar="N", help="The port on 127.0.0.1; 0 takes any free one.")]
+Port = Annotated[
+    int, typer.Option(metavar="N", help="The port on 127.0.0.1; 0 takes any free one.")
+]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the address only.")]
 ExtraAgents = Annotated[
     list[str] | None,

@@ -7,13 +7,17 @@ from fastapi import FastAPI
 from pydantic import Field
 
 from pokerzoo.envs import GameSpec, game_spec
-from pokerzoo.envs.registry import endgame_names, find_game, game_names, named_games
+from pokerzoo.envs.drawing.words import short_names
+from pokerzoo.envs.registry import find_game, game_names, named_games
 from pokerzoo.live_table import default_agent
+from pokerzoo.named_games import name_of, names_cards
 from pokerzoo.web.offers import Offers
 from pokerzoo.web.open_tables import OpenTables
 from pokerzoo.web.routes import table_routes
 from pokerzoo.web.scenes import Json, rules_of
 from pokerzoo.web.server import Body, page_app
+
+_LABEL_LENGTH = 28  # of an agent in the form's menus
 
 
 class NewTable(Body):
@@ -24,23 +28,10 @@ class NewTable(Body):
 
 
 def whole_games() -> list[str]:
-    """Each game, followed by its named variants."""
-    return [name for game in game_names() for name in (game, *_variants(game))]
-
-
-def _variants(name: str) -> list[str]:
-    game = find_game(name)
-    return [each for each in named_games(game) if each not in endgame_names(game)]
-
-
-def _name_of(spec: GameSpec) -> str:
-    """Of the variant whose rules these options keep, or else of the game."""
-    standard, options = spec.game.spec().option_values(), spec.option_values()
-    for name in _variants(spec.game.id):
-        own = game_spec(name).option_values().items()
-        if all(value in (standard[option], options[option]) for option, value in own):
-            return name
-    return spec.game.short_id
+    """Each game, followed by its named variants. An endgame is offered under its game."""
+    games = map(find_game, game_names())
+    names = [name for game in games for name in (game.short_id, *named_games(game))]
+    return [name for name in names if not names_cards(game_spec(name))]
 
 
 def table_app(
@@ -49,32 +40,33 @@ def table_app(
     specs: Sequence[GameSpec] = (),
     planner: str | None = None,
 ) -> FastAPI:
-    """The form offers `specs`, or by default every game that can be drawn."""
+    """The form offers `specs`, or every game that can be drawn. It seats `extra_agents` first."""
     app, offers = page_app(), Offers(extra_agents, planner, specs)
     tables = OpenTables(offers, seed)
     specs = specs or [game_spec(name) for name in whole_games()]
-    presets = {_name_of(spec): spec for spec in specs if spec.game.drawing}
+    presets: dict[str, GameSpec] = {}
+    for spec in filter(lambda spec: spec.game.drawing, specs):
+        presets.setdefault(name_of(spec), spec)  # an option can turn one named game into another
     if not presets:
         raise ValueError(f"{specs[0].name} has no pictures: try pokerzoo play")
     app.include_router(table_routes(tables))
 
-    def preset(name: str, spec: GameSpec) -> Json:
-        return {**rules_of(spec), "name": name, "agents": offers.names(spec)}
-
-    def offer(name: str, spec: GameSpec) -> Json:
-        is_plain = name == spec.game.short_id
-        endgames = endgame_names(spec.game) if is_plain and not spec.start else []
+    def preset(spec: GameSpec) -> Json:
+        names = offers.names(spec)
         return {
-            **preset(name, spec),
-            "title": spec.game.title + name.removeprefix(spec.game.short_id).replace("_", " "),
-            "standard": game_spec(name).option_values(),
-            "endgames": [preset(each, game_spec(each)) for each in endgames],
+            **rules_of(spec),
+            "agents": dict(zip(names, short_names(names, _LABEL_LENGTH), strict=True)),
+            "rivals": [name for name in extra_agents if name in names] or [default_agent()],
         }
+
+    def offer(spec: GameSpec) -> Json:
+        is_plain = name_of(spec) == spec.game.short_id and not spec.start
+        named = map(game_spec, named_games(spec.game)) if is_plain else []
+        return {**preset(spec), "endgames": [*map(preset, filter(names_cards, named))]}
 
     @app.get("/api/start")
     def start() -> Json:
-        games = [offer(name, spec) for name, spec in presets.items()]
-        return {"mode": "play", "games": games, "default_agent": default_agent()}
+        return {"mode": "play", "games": [*map(offer, presets.values())], "coach": default_agent()}
 
     @app.post("/api/tables")
     def open_table(wish: NewTable) -> Json:

@@ -53,12 +53,23 @@ class Decision(NamedTuple):
         return min(self.values, key=lambda move: (self.values[move].loss, move != self.played))
 
     @property
+    def gap(self) -> float:
+        """By how much the move played trails the best."""
+        return self.values[self.played].loss
+
+    @property
     def decimals(self) -> int:
         """Enough for small rewards, and for no error to read as zero."""
         values = self.values.values()
         least = 1 if max(abs(value.reward) for value in values) >= 10 else 2
         needed = [math.ceil(-math.log10(value.error)) for value in values if value.error]
         return min(max([least, *needed]), _MAX_DECIMALS)
+
+    def shown(self, loss: float) -> float:
+        """Rounded so that the whole gap is the difference of the two rewards as they are shown."""
+        best = self.values[self.best].reward
+        left = self.values[self.played].reward + (self.gap - loss)
+        return round(round(best, self.decimals) - round(left, self.decimals), self.decimals)
 
 
 def mistakes(decisions: Mapping[int, Decision]) -> list[tuple[int, float]]:
@@ -67,7 +78,7 @@ def mistakes(decisions: Mapping[int, Decision]) -> list[tuple[int, float]]:
     for step in sorted(decisions, reverse=True):
         now, later = decisions[step], following.get(decisions[step].seat)
         following[now.seat] = step
-        loss = now.values[now.played].loss
+        loss = now.gap
         if later is not None and _chance_remains(now, decisions[later], later == step + 1):
             then = decisions[later]
             loss = min(loss, now.values[now.best].reward - then.values[then.best].reward)

@@ -10,6 +10,7 @@ from fastapi import HTTPException
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import checked_seed
 from pokerzoo.live_table import LiveTable
+from pokerzoo.named_games import names_cards
 from pokerzoo.web.offers import Offers
 from pokerzoo.web.scenes import LOG_LINES, Json, advice_of, log_entries, moment
 from pokerzoo.web.server import Body
@@ -47,7 +48,10 @@ class OpenTable:
             **moment(live.beat, tall, animated, interactive=live.waits_for == "person"),
             "turn": self._turn,
             "waits_for": live.waits_for,
+            "lineup": live.lineup,
+            "coach": live.coach,
             "watching": live.seat is None,
+            "plays_again": names_cards(live.spec),
             "match_is_over": live.beat.view.match_is_over,
             "scores": list(zip(live.beat.view.names, live.totals, strict=True)),
             "finished_hands": len(live.finished),

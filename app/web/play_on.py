@@ -44,10 +44,11 @@ class Sequel(NamedTuple):
         return sequel
 
     def command(self, file: str) -> str:
-        """That plays the start, once it is saved as `file`, from the same seat."""
+        """That plays the start, once it is saved as `file`, with the same seats."""
         game, start = self.spec.game.short_id, ["--option", f"start={file}"]
         if None not in self.lineup:
-            return shlex.join(["pokerzoo", "serve", game, *start])
+            agents = [word for name in self.lineup for word in ("--agent", str(name))]
+            return shlex.join(["pokerzoo", "serve", game, *agents, *start])
         seat = self.lineup.index(None)
         clockwise = map(str, self.lineup[seat + 1 :] + self.lineup[:seat])
         return shlex.join(["pokerzoo", "play", game, *clockwise, "--seat", str(seat), *start])

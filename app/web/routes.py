@@ -92,10 +92,12 @@ def study_routes(find_study: Callable[..., Study], tables: OpenTables) -> APIRou
             labels = {choice.action: choice.label for choice in before.view.choices()}
             return {
                 "move": before.move_number + 1,
+                "gap": decision.shown(decision.gap),
+                "decimals": decision.decimals,
                 "mover": before.view.names[decision.seat],
                 "played": labels[decision.played],
                 "best": labels[decision.best],
-                "loss": loss,
+                "loss": decision.shown(loss),
             }
 
         rows = [row(*each) for each in mistakes(decisions)] if len(decisions) == total else []

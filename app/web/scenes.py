@@ -7,6 +7,7 @@ from pokerzoo.envs import GameSpec
 from pokerzoo.envs.drawing.story import Beat
 from pokerzoo.envs.drawing.svg import svg_of
 from pokerzoo.envs.drawing.view import View
+from pokerzoo.named_games import heading_of, name_of, standard_of, title_of
 from pokerzoo.opinions import Opinion
 
 Json = dict[str, Any]
@@ -20,7 +21,7 @@ def moment(beat: Beat, tall: bool, animated: bool, interactive: bool = False) ->
         **rules_of(view.spec),
         "num_actions": view.spec.num_actions,
         "unit": view.spec.game.unit,
-        "heading": view.heading(),
+        "heading": heading_of(view),
         "status": view.status(),
         "match_verdict": view.match_verdict(),
         "is_deal": beat.is_deal,
@@ -49,11 +50,12 @@ def log_entries(beats: Iterable[Beat]) -> list[Json]:
 
 def rules_of(spec: GameSpec) -> Json:
     """A start stays on the server, since it may name cards that lie face down."""
-    options = spec.replace(start=None).option_values()
     return {
         "game": spec.name,
-        "options": options,
-        "standard": spec.game.spec().option_values(),
+        "name": name_of(spec),
+        "title": title_of(spec),
+        "options": spec.replace(start=None).option_values(),
+        "standard": standard_of(spec).replace(start=None).option_values(),
         "has_start": spec.start is not None,
     }
 

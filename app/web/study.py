@@ -23,10 +23,11 @@ from pokerzoo.opinions import (
     opinion_after,
     recall_notice,
 )
-from pokerzoo.recorded import as_played
+from pokerzoo.recorded import as_played, recorded_policy
 from pokerzoo.training.agents import Agent
 from pokerzoo.training.agents.names import PLAN, BuiltinName, parse_name
 from pokerzoo.training.agents.planning import Planner
+from pokerzoo.training.arena import RecordIndex
 from pokerzoo.web.hand_list import Hands
 from pokerzoo.web.mistakes import Decision, Lineup
 from pokerzoo.web.offers import Offers
@@ -92,11 +93,17 @@ class Study:
         return self._positions(hand - 1)[step].copy()
 
     def opinion(self, hand: int, step: int) -> tuple[Opinion, list[str]]:
-        """The mover's own, and what to bear in mind about it."""
+        """The mover's own, as recorded or else asked anew, and what to bear in mind about it."""
         position = self.position(hand, step)
         mover, spec = self.seated(hand)[position.player], position.game_spec
         is_person = position.player == self._person
         name = self.coach if is_person else self.to_load(mover, spec)
+        hands = self.hands
+        recorded = (
+            recorded_policy(hands, hand, position) if isinstance(hands, RecordIndex) else None
+        )
+        if name is None and recorded is not None:
+            return Opinion(mover.name, recorded, None), []
         if name is None:
             raise ValueError(f"{mover.name} is not loaded: name it with --agent to see its odds")
         agent, notices = self._load(name, spec)
@@ -104,7 +111,9 @@ class Study:
         with self._asking:
             agent.reseed(0)  # so that it gives the same answer every time
             opinion = opinion_after(agent, earlier[-RECALLED_TURNS:], position)
-        if len(earlier) > RECALLED_TURNS:
+        if recorded is not None:
+            opinion = opinion._replace(probabilities=recorded)
+        elif len(earlier) > RECALLED_TURNS:
             notices = [*notices, recall_notice(name)]
         return opinion, notices + ([] if is_person else self.change_notices(name, mover, spec))
 

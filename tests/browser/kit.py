@@ -38,8 +38,7 @@ def until_sowing(state):
 
 def fill_form(page, game, agent="greedy", role="play", **options):
     page.locator("#games").get_by_text(game, exact=True).click()
-    field = "ante" if game.startswith("Cow Poke") else "scoring"
-    page.wait_for_selector(f"#house-rules [name={field}]", state="attached")
+    page.wait_for_selector(f"#lineup select[id^='{game.lower().replace(' ', '_')} ']")
     page.select_option("#role", role)
     for name, value in options.items():
         page.select_option(f"[name={name}]", str(value))

@@ -1,8 +1,8 @@
-from browser.kit import READY, button, fill_form, in_both_browsers, open_table, sit_down
+import pytest
+from browser.kit import READY, button, fill_form, in_both_browsers, open_table, play_out, sit_down
 from playwright.sync_api import expect
 
 from pokerzoo.envs import game_spec
-from pokerzoo.envs.registry import endgame_names, find_game
 from pokerzoo.web.open_tables import MAX_OPEN_TABLES
 
 
@@ -61,14 +61,17 @@ def test_a_reload_keeps_the_form_whose_rules_follow_it(visit, table_address):
 
 
 def test_a_named_endgame_is_played_under_its_own_options(visit, table_address):
-    name = endgame_names(find_game("cow_poke"))[0]
+    name = "cow_endgame_small"
     page = visit(table_address)
     fill_form(page, "Cow Poke")
     page.get_by_label("Start from").select_option(name)
     expect(page.locator("[name=limit]")).to_be_disabled()
+    expect(page.locator("summary")).to_have_text("House rules (none)")
     page.click("#deal")
     moves = len(game_spec(name).start.actions)
     expect(page.locator("#log")).to_contain_text(f"Play is taken up after {moves} moves")
+    expect(page.locator("#heading")).to_have_text("Cow endgame small")
+    expect(page.locator("#house-panel")).to_be_hidden()
 
 
 def test_house_rules_are_shown_on_the_form_and_at_the_table_and_can_be_reset(visit, table_address):
@@ -80,11 +83,64 @@ def test_house_rules_are_shown_on_the_form_and_at_the_table_and_can_be_reset(vis
     expect(page.locator("summary")).to_have_text("House rules (Ante: 3)")
     button(page, "Reset the house rules").click()
     expect(page.locator("summary")).to_have_text("House rules (none)")
-    sit_down(page, "Cow Poke race")
-    expect(page.locator("#house-list li")).to_have_text(["A lone sower: on the clock (the race)"])
+    page.click("summary")
+    page.fill("[name=ante]", "3")
+    sit_down(page, "Cow Poke")
+    expect(page.locator("#house-list li")).to_have_text(["Ante: 3"])
+
+
+def test_reset_keeps_the_named_game_its_seats_and_its_limit(visit, table_address):
+    options = {"num_players": 3, "limit": "pot", "hands": 7, "ante": 3}
+    lineup = [None, "caller", "maniac"]
+    page = visit(table_address, open_table(table_address, "cow_poke_race", lineup, **options))
+    expect(page.locator("#heading")).to_have_text("Cow Poke race, hand 1 of 7")
+    expect(page.locator("#house-list li")).to_have_text(["Ante: 3"])
     page.click("#show-rules")
+    expect(page.locator("#rules h2")).to_have_text("Cow Poke race")
     expect(page.locator("#rules")).to_contain_text("The race.")
     page.keyboard.press("Escape")
     page.click("#house-reset")
+    expect(page.locator("summary")).to_have_text("House rules (none)")
+    expect(page.locator("[name=limit]")).to_have_value("pot")
+    expect(page.get_by_label("Coach").last).to_have_value("greedy")
     page.click("#deal")
     expect(page.locator("#house-panel")).to_be_hidden()
+    expect(page.locator("#heading")).to_have_text("Cow Poke race, hand 1 of 7")
+    expect(page.locator("#scores dt")).to_have_text(["You", "caller", "maniac"])
+
+
+@pytest.mark.parametrize("title", ["Cow Poke late", "Cow Poke middle", "Cow Poke blitz"])
+def test_a_game_on_boards_is_a_game_of_its_own(visit, table_address, title):
+    page = visit(table_address)
+    fill_form(page, title, "caller")
+    expect(page.locator("summary")).to_have_text("House rules (none)")
+    page.click("#deal")
+    expect(page.locator("#heading")).to_have_text(title)
+    play_out(page, lambda: page.locator("#buttons button").first.click(delay=600))
+    expect(page.locator("#house-panel")).to_be_hidden()
+    button(page, "Next hand").click(delay=600)
+    expect(page.locator("#log li", has_text="Play is taken up")).to_have_count(2)
+
+
+def test_a_start_shows_its_house_rules_but_offers_no_reset(visit, table_address):
+    table = open_table(table_address, "cow_endgame_small", [None, "caller"], ante=2)
+    page = visit(table_address, table)
+    expect(page.locator("#house-list li")).to_have_text(["Ante: 2"])
+    expect(page.locator("#house-reset")).to_be_hidden()
+
+
+def test_an_error_goes_with_its_cause_and_none_means_no_wild_card(visit, table_address):
+    page = visit(table_address)
+    fill_form(page, "Israeli Poker")
+    page.click("summary")
+    for mend in button(page, "Reset the").click, lambda: page.fill("[name=wild_ranks]", " None"):
+        page.fill("[name=wild_ranks]", "X")
+        page.click("#deal")
+        expect(page.locator("#setup-error")).to_contain_text("“Wild ranks” must be")
+        mend()
+        expect(page.locator("#setup-error")).to_be_empty()
+    page.click("#setup-rules")
+    expect(page.locator("#rules")).to_contain_text("No card is wild")
+    page.keyboard.press("Escape")
+    page.click("#deal")
+    expect(page.locator("#house-list li")).to_have_text(["Wild ranks: none"])

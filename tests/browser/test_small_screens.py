@@ -9,6 +9,7 @@ from browser.kit import (
     in_both_browsers,
     open_table,
     passively,
+    sit_down,
     until_sowing,
 )
 from playwright.sync_api import expect
@@ -80,3 +81,39 @@ def test_a_first_tap_only_previews(visit, table_address):
     assert "You sow" not in page.inner_text("#log")
     pile.tap()
     expect(page.locator("#log")).to_contain_text(f"You sow pile {number}")
+
+
+def test_a_first_tap_only_previews_a_bet(visit, table_address):
+    table = open_table(table_address, "cow_poke", [None, "caller"], limit="no_limit")
+    page = visit(table_address, table, PHONE, touch=True)
+    for label in "Check", "all-in":
+        button(page, label).tap()
+        expect(page.locator("#detail")).to_contain_text(f"{label}. Tap again to play")
+        expect(page.locator("#buttons .armed")).to_contain_text(label)
+    assert "You" not in page.inner_text("#log")
+    button(page, "all-in").tap()
+    expect(page.locator("#log")).to_contain_text("You bet 199, all-in")
+
+
+def test_the_board_comes_into_sight_after_a_deal_and_after_a_jump(visit, table_address):
+    table = open_table(table_address, "cow_poke", [None, "caller"], passively)
+    page = visit(table_address, table, PHONE, touch=True)
+
+    def scroll_away():
+        page.locator("#log li").last.scroll_into_view_if_needed()
+        expect(page.locator("#board svg")).not_to_be_in_viewport(ratio=0.9)
+
+    scroll_away()
+    button(page, "Review").tap()
+    expect_place(page, 1, 1)
+    expect(page.locator("#board svg")).to_be_in_viewport(ratio=0.99)
+    page.keyboard.press("End")
+    page.locator("#log [data-move='3']").tap()
+    expect_place(page, 1, 3)
+    expect(page.locator("#board svg")).to_be_in_viewport(ratio=0.99)
+    button(page, "To the table").tap()
+    page.wait_for_selector(READY)
+    scroll_away()
+    button(page, "New table").tap()
+    sit_down(page, "Cow Poke")
+    expect(page.locator("#board svg")).to_be_in_viewport(ratio=0.99)

@@ -9,6 +9,7 @@ from env_kit.random_play import random_actions
 from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
+from pokerzoo.cli.advise import advise
 from pokerzoo.cli.play import play
 from pokerzoo.cli.replay import replay
 from pokerzoo.cli.serve import serve
@@ -52,9 +53,9 @@ def client_of(app):
 
 
 def run(*arguments, typed=(), charset="utf-8"):
-    """The output of `play`, `replay` or `serve`."""
+    """The output of `advise`, `play`, `replay` or `serve`."""
     app, lines = typer.Typer(), "".join(f"{line}\n" for line in typed)
-    for command in (play, replay, serve):
+    for command in (advise, play, replay, serve):
         app.command()(command)
     runner = CliRunner(charset=charset)
     return runner.invoke(app, [*map(str, arguments)], lines, catch_exceptions=False).output

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from PIL import Image
@@ -43,13 +44,36 @@ def test_more_agents_make_a_larger_table_and_the_last_fills_it():
 
 
 def test_the_house_rules_are_named_and_wild_cards_are_spelt_out():
-    assert "House rules: ante=2, lone_sower=clock\n" in run(
-        "play", "cow_poke_race", "caller", "--option", "ante=2"
-    )
+    assert "House rules: ante=2\n" in run("play", "cow_poke_race", "caller", "--option", "ante=2")
     assert "House rules" not in run("play", "cow_poke", "caller", "caller")
     assert "Wild: sixes, aces" in run(
         "play", "israeli_poker", "random", "--option", "wild_ranks=A6"
     )
+
+
+@pytest.mark.parametrize(
+    ("game", "title"),
+    [
+        ("cow_poke_race", "Cow Poke race"),
+        ("cow_poke_late", "Cow Poke late"),
+        ("cow_poke_middle", "Cow Poke middle"),
+        ("cow_poke_blitz", "Cow Poke blitz"),
+        ("cow_endgame_small", "Cow endgame small"),
+    ],
+)
+def test_a_named_game_has_its_name_and_no_house_rules(game, title, tmp_path):
+    evaluate(game, ["caller", "maniac"], deals=2, record=tmp_path / "hands")
+    outputs = [run("play", game, "caller"), run("replay", tmp_path / "hands")]
+    for output in outputs if game == "cow_poke_race" else [*outputs, run("advise", game, "caller")]:
+        assert title in output.splitlines()
+        assert "House rules" not in output
+
+
+def test_a_replay_numbers_its_moves_from_the_deal(tmp_path):
+    evaluate("cow_poke_late", ["caller", "maniac"], deals=2, record=tmp_path / "hands")
+    last = RecordIndex(tmp_path / "hands").moves[-1]
+    output = run("replay", tmp_path / "hands", "--hand", 4)
+    assert re.findall(r"(?m)^(\d+)\. ", output) == [str(move) for move in range(11, last + 1)]
 
 
 def test_a_match_ends_by_itself():

@@ -51,6 +51,22 @@ def test_a_saved_start_is_the_same_position_and_its_command_gives_the_same_seat(
         ]
 
 
+def test_the_command_for_watching_seats_the_agents_of_the_hand(record_file, tmp_path, monkeypatch):
+    record, agents = (
+        json.loads(record_file.read_text().splitlines()[0]),
+        ["random", "visual.kit:Hopeful"],
+    )
+    (tmp_path / "hands").write_text(json.dumps(record | {"agents": agents, "ids": agents}))
+    answer = site(tmp_path / "hands", extra_agents=agents[1:])("hands/1/3/start")
+    (tmp_path / answer["file"]).write_text(json.dumps(answer["start"]))
+    served = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("pokerzoo.web.server.run", lambda app, *_: served.append(client_of(app)))
+    run(*shlex.split(answer["command"])[1:], "--port", 0)
+    (game,) = served[0].get("/api/start").json()["games"]
+    assert (game["rivals"], game["has_start"]) == (agents, True)
+
+
 def test_the_clocks_pick_stands_and_decides_no_later_one(matches):
     ask, positions = site(matches), RecordIndex(matches).positions(0)
     step = next(n for n, position in enumerate(positions) if position.table.drawn != NOBODY)
@@ -111,7 +127,7 @@ def test_an_equilibrium_is_served_studied_and_played_on(tmp_path, named):
     client = client_of(table_app([table], specs=() if named else [spec]))
     game = client.get("/api/start").json()["games"][0]
     offering = [each["name"] for each in [game, *game["endgames"]] if table in each["agents"]]
-    assert offering == ["cow_endgame_tiny" if named else "cow_poke"]
+    assert offering == ["cow_endgame_tiny"]
     wish = {"game": offering[0], "lineup": [table, table], "coach": table}
     key = client.post("/api/tables", json=wish).json()["id"]
     assert client.post(f"/api/tables/{key}/moves", json={"turn": 0, "skip": True}).json()["is_over"]

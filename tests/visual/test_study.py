@@ -172,3 +172,21 @@ def test_an_agent_with_memory_is_reminded_of_its_match(record_file, tmp_path, mo
     advice = ask("hands/2/7/advice")
     assert advice["value"] == 5
     assert "is reminded only of the seat's last" in advice["notices"][0]
+
+
+@pytest.mark.parametrize("loaded", [False, True])
+def test_recorded_probabilities_are_shown_whether_or_not_the_agent_is_loaded(tmp_path, loaded):
+    path, agents = tmp_path / "hands.jsonl", ["visual.kit:Hopeful"] * 2
+    evaluate("cow_poke_late", agents, deals=2, record=path, record_probabilities=True)
+    record = json.loads(path.read_text().splitlines()[0])
+    policies, count = (
+        record["hands"][0]["probabilities"],
+        len(record["hands"][0]["probabilities"][10]),
+    )
+    policies[10:12] = [0.75, 0.25] + [0] * (count - 2), [2]
+    path.write_text(json.dumps(record))
+    ask = site(path, extra_agents=agents[:loaded])
+    advice = ask("hands/1/0/advice")
+    assert [move["probability"] for move in advice["moves"]][:2] == [0.75, 0.25]
+    assert advice["value"] == (1.5 if loaded else None)
+    assert "damaged" in ask("hands/1/1/advice")["detail"]

@@ -96,7 +96,16 @@ def test_the_race_is_offered_as_a_game_of_its_own():
         return [(game["title"], game["options"].get("lone_sower")) for game in games]
 
     assert offered()[:2] == [("Cow Poke", "free"), ("Cow Poke race", "clock")]
+    assert [title for title, _ in offered()[2:5]] == [
+        f"Cow Poke {each}" for each in ("late", "middle", "blitz")
+    ]
     assert offered(game_spec("cow_poke_race", ante=2)) == [("Cow Poke race", "clock")]
+
+
+def test_an_option_that_ends_a_named_game_does_not_hide_the_game_that_is_left():
+    specs = [game_spec(name, max_bets=3) for name in ("cow_poke_race", "cow_poke_late")]
+    (game,) = client_of(live.table_app(specs=specs)).get("/api/start").json()["games"]
+    assert (game["name"], game["has_start"]) == ("cow_poke_race", False)
 
 
 def test_a_start_from_the_command_line_stays_on_the_server():

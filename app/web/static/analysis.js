@@ -2,10 +2,12 @@
 
 import { handRoute, moveRoute } from "./address.js";
 import { preamble, showOdds } from "./odds.js";
-import { api, byId, element, signed } from "./page.js";
+import { api, byId, element, sentence, signed } from "./page.js";
 import { showNotices } from "./panels.js";
 
 const toggle = byId("find-mistakes");
+const rivalsNote = (name) =>
+  `This is ${name === "You" ? "your" : `${name}'s`} move. The seat's odds would give its cards away, so follow it, or everything, to see them.`;
 
 export class Analysis {
   #answers = new Map(); // by route, for one hand
@@ -35,12 +37,12 @@ export class Analysis {
     const { place, outline, moment } = this.#at;
     const isKnown = !moment.is_over && [null, moment.mover].includes(outline.seat);
     const routes = [
-      !moment.is_over && moveRoute(place, "advice"),
+      isKnown && moveRoute(place, "advice"),
       toggle.checked && isKnown && moveRoute(place, "worth"),
       toggle.checked && handRoute(place, "mistakes"),
     ];
     const [advice, values, review] = routes.map((route) => this.#answers.get(route));
-    this.#showMove(advice, values);
+    this.#showMove(isKnown ? advice : { note: rivalsNote(outline.names[moment.mover]) }, values);
     this.#showMistakes(review);
     showNotices([advice, values, review].flatMap((answer) => answer?.notices ?? []), moment.game);
 
@@ -50,7 +52,7 @@ export class Analysis {
     this.#asking = true;
     const answer = await api(route).catch((error) => {
       if (error.status !== 400) this.onFailure(error);
-      return { error: error.message };
+      return { error: sentence(error.message) };
     });
     this.#answers.set(route, answer);
     this.#asking = false;
@@ -69,7 +71,7 @@ export class Analysis {
     byId("coach-title").textContent = `Move ${place.move.toLocaleString("en")}`;
     byId("coach-panel").hidden = moment.is_over;
     byId("coach-panel").classList.add("on");
-    const note = advice?.error ?? (advice && preamble(advice, moment.unit));
+    const note = advice?.note ?? advice?.error ?? (advice && preamble(advice, moment.unit));
     showOdds(note ?? "Thinking…", [...moves.values()], values?.decimals);
   }
 
@@ -80,15 +82,19 @@ export class Analysis {
     if (!review) note = toggle.checked ? "Thinking…" : "Turn it on for each move's expected reward.";
     byId("mistakes-note").textContent = error ?? note;
 
-    const cost = (loss) => element("b", { className: "cost loss" }, signed(-loss, loss < 10 ? 2 : 1));
-    const rows = mistakes.map(({ move, mover, played, best, loss }) => {
-      const text = element("span", {}, `${move}. ${mover}: ${played}`, element("small", {}, `Best: ${best}`));
-      return element("li", {}, element("button", { onclick: () => this.onJump(move) }, text, cost(loss)));
+    const cost = ({ loss, decimals }) => element("b", { className: "cost loss" }, signed(-loss, decimals));
+    const rows = mistakes.map((mistake) => {
+      const { move, mover, played, best, gap, loss, decimals } = mistake;
+      const notes = [`Best: ${best}`];
+      const [behind, open] = [gap, gap - loss].map((amount) => amount.toFixed(decimals));
+      if (gap > loss) notes.push(`It trails by ${behind}, but the seat's next decision could still win back ${open}.`);
+      const text = element("span", {}, `${move}. ${mover}: ${played}`, ...notes.map((note) => element("small", {}, note)));
+      return element("li", {}, element("button", { onclick: () => this.onJump(move) }, text, cost(mistake)));
     });
     const textOf = (items) => String([...items].map((item) => item.textContent));
     // Replacing a button would lose a click on it.
     if (textOf(rows) !== textOf(byId("mistakes").children)) byId("mistakes").replaceChildren(...rows);
     for (const mark of byId("log").querySelectorAll(".cost")) mark.remove();
-    for (const { move, loss } of mistakes) byId("log").querySelector(`[data-move="${move}"]`)?.append(cost(loss));
+    for (const mistake of mistakes) byId("log").querySelector(`[data-move="${mistake.move}"]`)?.append(cost(mistake));
   }
 }

@@ -6,6 +6,8 @@ import { api, byId, element } from "./page.js";
 const dialog = byId("branch");
 const note = byId("branch-note");
 
+dialog.onchange = () => note.replaceChildren(); // it was about the earlier choice
+
 /** `seat` is offered first. */
 export function offerBranch(place, names, seat) {
   const seats = names.map((name, each) => new Option(`take seat ${each} (${name})`, each));

@@ -1,7 +1,7 @@
 // At a live table: the coach's opinion on your turn, or when you watch, the mover's own.
 
 import { preamble, showOdds } from "./odds.js";
-import { api, byId } from "./page.js";
+import { api, byId, sentence } from "./page.js";
 import { showNotices } from "./panels.js";
 
 const LEAST_SHOWN = 0.005;
@@ -33,6 +33,6 @@ export async function consultCoach(id, moment) {
     showOdds(preamble(advice, moment.unit), likely);
     showNotices(advice.notices, moment.game);
   } catch (error) {
-    if (asked === current) showOdds(error.message);
+    if (asked === current) showOdds(sentence(error.message));
   }
 }

@@ -10,7 +10,7 @@ let offers = []; // each has a key, a label and run(); a move has its action and
 let offeredAt = 0;
 let lastClick = null;
 let previewed = null;
-let armed = null; // touch has no hover, so the first tap on a hotspot only previews
+let armed = null; // touch has no hover, so the first tap on a move only previews
 let touching = false;
 let pointer = null; // where the mouse is, while it is over the board
 
@@ -43,8 +43,9 @@ function button(choice) {
 function preview(choice) {
   previewed = choice;
   previewOnBoard(choice?.action ?? null);
-  const again = choice && choice === armed ? ". Tap again to play" : "";
-  const text = choice?.detail ? `${choice.label}: ${choice.detail}${again}` : "";
+  offers.forEach((each, index) => bar.children[index].classList.toggle("armed", each === armed));
+  let text = choice?.detail ? `${choice.label}: ${choice.detail}` : "";
+  if (choice && choice === armed) text = `${text || choice.label}. Tap again to play`;
   byId("detail").replaceChildren(...withCards(text));
 }
 
@@ -57,7 +58,7 @@ function isEcho({ timeStamp, x, y, detail }) {
 
 function choose(choice, click) {
   if (isEcho(click)) return;
-  if (!touching || armed === choice || !hasHotspot(choice.action)) return choice.run();
+  if (!touching || armed === choice || choice.action === undefined) return choice.run();
   armed = choice;
   preview(choice);
 }

@@ -1,7 +1,8 @@
 // Each game may have a file in games/ with its blurb, its option fields and its rules.
 
-import { byId } from "./page.js";
+import { byId, element } from "./page.js";
 
+const FROM_A_START = " Every hand is taken up after the same opening moves.";
 const files = new Map();
 
 async function fetchFile(game) {
@@ -16,9 +17,17 @@ export async function gamePart(game, part) {
   return template ? document.importNode(template.content, true) : new DocumentFragment();
 }
 
+/** That of a named game, or else that of the game. */
+export async function blurbOf({ game, name }) {
+  const own = await gamePart(game, `${name}-blurb`);
+  return own.hasChildNodes() ? own : gamePart(game, `${game}-blurb`);
+}
+
 /** The rules in force: `data-option` is filled in, and `data-if` and `data-unless` choose. */
-export async function showRules({ game, options }) {
+export async function showRules({ game, name, title, options, has_start }) {
   const rules = await gamePart(game, "rules");
+  const about = element("p", {}, await blurbOf({ game, name }), has_start ? FROM_A_START : "");
+  rules.prepend(element("h2", {}, title), about);
   const holds = (condition) => Object.entries(options).some((pair) => pair.join("=") === condition);
   for (const part of rules.querySelectorAll("[data-if]")) if (!holds(part.dataset.if)) part.remove();
   for (const part of rules.querySelectorAll("[data-unless]")) {

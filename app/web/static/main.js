@@ -2,7 +2,7 @@
 
 import { addressOf, origins, readAddress } from "./address.js";
 import { showRules } from "./games.js";
-import { api, byId, onKey, phone, showError } from "./page.js";
+import { api, byId, onKey, phone, scrollToBoard, showError } from "./page.js";
 import { showNotices } from "./panels.js";
 import { Replay } from "./replay.js";
 import { Setup } from "./setup.js";
@@ -24,6 +24,7 @@ function route(animated = false) {
   byId("to-table").hidden = !(place.table && place.hand);
   byId("to-replay").hidden = kind !== "table" || Boolean(setup && !origins.get(place.table));
   byId("house-reset").hidden = !setup || kind !== "table";
+  scrollToBoard();
   byId("new-table").hidden = !setup || kind === "replay";
   if (kind === "form") return showForm();
   lastSeen = location.hash;
@@ -58,7 +59,7 @@ try {
   byId("new-table").onclick = () => setup.open({ canCancel: Boolean(screen) });
   byId("to-table").onclick = () => (location.hash = addressOf({ table: readAddress().table }));
   byId("to-replay").onclick = () => (location.hash = origins.get(readAddress().table) ?? "");
-  byId("house-reset").onclick = () => setup.openWithStandardRules(screen.moment.game);
+  byId("house-reset").onclick = () => setup.openWithStandardRules(screen.moment);
   byId("show-rules").onclick = () => {
     const rules = screen?.moment ?? setup?.rules();
     if (rules) showRules(rules).catch(showError);

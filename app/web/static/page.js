@@ -31,6 +31,17 @@ export async function api(path, body) {
   throw Object.assign(new Error(reason), { status: response.status });
 }
 
+/** On a phone the panels lie below the board, and may have pushed it off the screen. */
+export function scrollToBoard() {
+  for (const part of document.querySelectorAll("main, aside")) part.scrollTop = 0;
+}
+
+/** The server's messages are phrases, as in a terminal. One may begin with an agent's name. */
+export function sentence(phrase) {
+  const text = phrase.replace(/^(the|that|this|a|it|no|only) /, (word) => word[0].toUpperCase() + word.slice(1));
+  return /[.?]$/.test(text) ? text : `${text}.`;
+}
+
 export function showError(error, retry) {
   byId("error").hidden = !error;
   byId("error-text").textContent = error?.message ?? "";

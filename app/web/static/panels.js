@@ -38,6 +38,7 @@ export function showPanels(moment) {
 async function showHouseRules(moment) {
   const rules = await houseRules(moment);
   byId("house-panel").hidden = !rules.length;
+  byId("house-panel").classList.toggle("fixed", moment.has_start); // a start holds only under its own rules
   byId("house-list").replaceChildren(...rules.map((text) => item({ text })));
 }
 

@@ -6,7 +6,7 @@ import { showBoard } from "./board.js";
 import { offerBranch } from "./branch.js";
 import { listHands } from "./hands.js";
 import { pauseAfter } from "./pace.js";
-import { api, byId, phone, range, showError } from "./page.js";
+import { api, byId, phone, range, scrollToBoard, showError } from "./page.js";
 import { showPanels } from "./panels.js";
 
 const END = Infinity;
@@ -19,7 +19,7 @@ export class Replay {
   moment = null;
   #outline = null;
   #presses = Promise.resolve();
-  #analysis = new Analysis((move) => this.#go(() => ({ move })), (error) => this.#fail(error));
+  #analysis = new Analysis((move) => this.#jumpTo(move), (error) => this.#fail(error));
   #playing = false;
   #timer = null;
   #left = false;
@@ -44,7 +44,7 @@ export class Replay {
     };
     byId("log").onclick = ({ target }) => {
       const move = Number(target.closest("[data-move]")?.dataset.move);
-      if (move && !this.#left) this.#go(() => ({ move }));
+      if (move && !this.#left) this.#jumpTo(move);
     };
     byId("all-hands").onclick = () => (this.#setPlaying(false), listHands(this.place, this.#outline));
     byId("play-on").onclick = () => {
@@ -71,6 +71,11 @@ export class Replay {
     this.#left = true;
     clearTimeout(this.#timer);
     this.#analysis.leave();
+  }
+
+  #jumpTo(move) {
+    scrollToBoard();
+    this.#go(() => ({ move }));
   }
 
   #has(hand) {

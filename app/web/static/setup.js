@@ -1,6 +1,6 @@
 // The form that opens a table.
 
-import { gamePart, houseRules, showRules, withLabels } from "./games.js";
+import { blurbOf, gamePart, houseRules, showRules, withLabels } from "./games.js";
 import { api, byId, element, range } from "./page.js";
 
 const SLOW_MS = 2500;
@@ -8,15 +8,21 @@ const dialog = byId("setup");
 const form = dialog.querySelector("form");
 const optionFields = () => [...form.querySelectorAll(".fields [name]")];
 
+function valueOf({ dataset, value }) {
+  if ("number" in dataset) return Number(value);
+  return value.trim().toLowerCase() === "none" ? "" : value;
+}
+
 export class Setup {
   #memory; // the key of `#entered` in storage: a server with other games gets a fresh form
   #entered; // what the person has put in each field
 
-  constructor({ games, default_agent }, onOpened) {
-    Object.assign(this, { games, defaultAgent: default_agent, onOpened });
+  constructor({ games, coach }, onOpened) {
+    Object.assign(this, { games, coach, onOpened });
     this.#memory = `form ${JSON.stringify(games)}`;
     this.#entered = JSON.parse(sessionStorage[this.#memory] ?? "{}");
     form.oninput = ({ target }) => {
+      byId("setup-error").textContent = "";
       this.#enter(target.name === "game" ? "game" : target.name ? this.#keyOf(target.name) : target.id, target.value);
       if (target.closest("#house-rules")) this.#showHouseRules();
     };
@@ -46,10 +52,16 @@ export class Setup {
     dialog.showModal();
   }
 
-  /** For the next table: one that is in play keeps its rules. */
-  async openWithStandardRules(game) {
-    this.#enter("game", this.games.find((each) => each.game === game).name);
-    form.elements.game.value = this.#game.name;
+  /** The form for a table like this one, without its house rules. The one in play keeps them. */
+  async openWithStandardRules({ game, name, options, lineup, coach, watching }) {
+    const same = this.games.find((each) => each.name === name) ?? this.games.find((each) => each.game === game);
+    this.#enter("game", (form.elements.game.value = same.name));
+    this.#enter("role", (byId("role").value = watching ? "watch" : "play"));
+    this.#enter(this.#startId, "");
+    for (const [option, value] of Object.entries(options)) this.#enter(this.#keyOf(option), value);
+    await this.#showGame();
+    const agents = [...lineup.filter(Boolean), coach];
+    for (const select of byId("lineup").querySelectorAll("select")) this.#enter(select.id, agents.shift());
     await this.#showGame();
     this.#resetHouseRules();
     this.open({ canCancel: true });
@@ -64,8 +76,7 @@ export class Setup {
   }
 
   rules() {
-    const { game, standard } = this.#game;
-    return { game, standard, options: { ...this.#preset.options, ...this.#options() } };
+    return { ...this.#preset, options: { ...this.#preset.options, ...this.#options() } };
   }
 
   #enter(key, value) {
@@ -93,15 +104,15 @@ export class Setup {
 
   async #tile(game) {
     const radio = element("input", { type: "radio", name: "game", value: game.name, checked: game === this.#game });
-    const blurb = element("span", {}, await gamePart(game.game, `${game.name}-blurb`));
+    const blurb = element("span", {}, await blurbOf(game));
     return element("label", {}, radio, element("b", {}, game.title), blurb);
   }
 
   async #showGame() {
     const { game, endgames } = this.#game;
     const [options, house] = [await gamePart(game, "options"), await gamePart(game, "house-rules")];
-    const starts = ["a fresh deal", ...endgames.map(({ name }) => name)];
-    if (endgames.length) options.append(this.#choice("Start from", this.#startId, starts, starts[0]));
+    const starts = { "": "a fresh deal", ...Object.fromEntries(endgames.map(({ name }) => [name, name])) };
+    if (endgames.length) options.append(this.#choice("Start from", this.#startId, starts, ""));
     const focused = document.activeElement.id;
     byId("options").replaceChildren(options);
     byId("house-rules").replaceChildren(house);
@@ -126,6 +137,7 @@ export class Setup {
       this.#enter(this.#keyOf(field.name), this.#game.standard[field.name]);
       this.#fill(field);
     }
+    byId("setup-error").textContent = "";
     this.#showHouseRules();
   }
 
@@ -134,13 +146,13 @@ export class Setup {
     const usual = this.#preset.options[field.name];
     const entered = this.#entered[this.#keyOf(field.name)];
     field.disabled = this.#preset.has_start || (Array.isArray(usual) && entered === undefined);
-    if (field.options && ![...field.options].some(({ value }) => value === String(usual))) field.add(new Option(usual));
+    const shown = field.disabled ? usual : (entered ?? usual);
+    if (field.options && ![...field.options].some(({ value }) => value === String(shown))) field.add(new Option(shown));
     if (Array.isArray(usual)) field.placeholder = usual.join(", ");
-    field.value = field.disabled ? usual : (entered ?? usual);
+    field.value = shown;
   }
 
   #options() {
-    const valueOf = (field) => ("number" in field.dataset ? Number(field.value) : field.value);
     const fields = optionFields().filter(({ disabled }) => !disabled);
     return Object.fromEntries(fields.map((field) => [field.name, valueOf(field)]));
   }
@@ -160,14 +172,17 @@ export class Setup {
     if (this.#seats().includes(null)) labels.push("Coach");
     const shown = [...byId("lineup").querySelectorAll("select")].map(({ id }) => id);
     if (String(labels.map((label) => this.#keyOf(label))) === String(shown)) return;
-    const field = (label) => this.#choice(label, this.#keyOf(label), this.#preset.agents, this.defaultAgent);
+    const { agents, rivals } = this.#preset;
+    const usual = (label, index) => (label === "Coach" ? this.coach : (rivals[index] ?? rivals.at(-1)));
+    const field = (label, index) => this.#choice(label, this.#keyOf(label), agents, usual(label, index));
     byId("lineup").replaceChildren(...labels.map(field));
   }
 
-  #choice(label, id, names, usual) {
-    const chosen = names.includes(this.#entered[id]) ? this.#entered[id] : usual;
-    const option = (name) => new Option(name, name, false, name === chosen);
-    return element("label", {}, label, element("select", { id }, ...names.map(option)));
+  /** `texts` holds the words for each value. */
+  #choice(label, id, texts, usual) {
+    const chosen = Object.hasOwn(texts, this.#entered[id]) ? this.#entered[id] : usual;
+    const option = ([value, text]) => new Option(text, value, false, value === chosen);
+    return element("label", {}, label, element("select", { id }, ...Object.entries(texts).map(option)));
   }
 
   async #submit() {

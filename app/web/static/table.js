@@ -108,14 +108,14 @@ export class Table {
   }
 
   #offers() {
-    const { waits_for, watching, match_is_over, has_start, choices } = this.moment;
+    const { waits_for, watching, match_is_over, plays_again, choices } = this.moment;
     const button = (key, label, change) => ({ key, label, run: () => (change(), this.#carryOn()) });
     const pause = button(" ", this.#paused ? "Resume" : "Pause", () => {
       sessionStorage.paused = this.#paused ? "" : this.id;
       offer(this.#offers());
     });
     if (waits_for === "deal") {
-      const label = match_is_over ? "New match" : has_start ? "Play it again" : "Next hand";
+      const label = match_is_over ? "New match" : plays_again ? "Play it again" : "Next hand";
       const deal = { key: "n", label, primary: true, run: () => this.#move() };
       return watching && !match_is_over ? [pause, deal] : [deal];
     }
