@@ -7,11 +7,12 @@ from pathlib import Path
 
 from pokerzoo.training.agents.pretrained import checkpoint_named
 from pokerzoo.training.networks.protocol import Network
+from pokerzoo.training.networks.running import DivergedError
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.evaluator import Evaluator
 from pokerzoo.training.selfplay.isolation import checked_device, isolated, seed_globals
 from pokerzoo.training.selfplay.replicas import trainer_for
-from pokerzoo.training.selfplay.resuming import Rivals
+from pokerzoo.training.selfplay.resuming import Rivals, record_divergence
 from pokerzoo.training.selfplay.run_folder import RunFolder, config_text
 from pokerzoo.training.selfplay.signals import held_signals
 from pokerzoo.training.selfplay.trainer import Trainer
@@ -52,7 +53,11 @@ def train(
             evaluator = Evaluator(config, rivals.panel)
             stack.enter_context(run.claimed(config, resume))
             run.begin(trainer, rivals)
-        _Loop(trainer, evaluator, run, progress or (lambda row: None)).finish()
+        try:
+            _Loop(trainer, evaluator, run, progress or (lambda row: None)).finish()
+        except DivergedError:
+            record_divergence(run.path)
+            raise
     return run.log
 
 

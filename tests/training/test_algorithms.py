@@ -17,7 +17,6 @@ from pokerzoo.training.selfplay import Rollout
 from pokerzoo.training.selfplay.algorithms.nfsp import Reservoir
 from pokerzoo.training.selfplay.algorithms.rnad import received_payments
 from pokerzoo.training.selfplay.config import load_config
-from pokerzoo.training.selfplay.responses import response_configs
 from pokerzoo.training.solving import Endgame
 from pokerzoo.training.train import train
 
@@ -108,13 +107,6 @@ def test_descent_refuses_a_network_with_memory():
         trainer_of(config)
 
 
-def test_a_model_of_descent_is_answered_by_ppo(tmp_path):
-    train(config_of("descent", "cow_poke", "total_steps=256"), tmp_path)
-    spec = game_spec("cow_poke")
-    configs = response_configs(load_agent(tmp_path, spec), spec, None, 0, [])
-    assert {each.algorithm for each in configs.values()} == {"ppo"}
-
-
 def test_a_seat_is_paid_for_its_rivals_moves_until_it_decides_again():
     arrays = {
         "table": [0, 1, 0, 0, 1, 0, 0, 0],
@@ -138,13 +130,3 @@ def test_a_run_can_log_what_a_trained_response_wins(tmp_path):
     settings = "algorithm=mmd", "total_steps=256", "response_steps=8192", "panel_deals=300"
     config = tiny_config("cow_poke", *settings, "magnet=100", "log_barrier=1")
     assert train(config, tmp_path)[-1]["approximate_exploitability"] > 2
-    spec = game_spec("cow_poke")
-    for each in response_configs(load_agent(tmp_path, spec), spec, None, 0, []).values():
-        assert (each.algorithm, each.magnet, each.response_steps) == ("ppo", (0, 0), 0)
-        assert each.log_barrier == (0, 0)
-
-
-def test_a_model_of_column_td_is_answered_by_column_td():
-    spec = game_spec("israeli_poker")
-    configs = response_configs(load_agent("pretrained-v1", spec), spec, None, 0, [])
-    assert {each.algorithm for each in configs.values()} == {"column_td"}

@@ -118,7 +118,9 @@ def test_a_run_that_diverges_keeps_its_last_sound_save(tmp_path, monkeypatch):
         patch.setattr(Trainer, "iterate", spoil_the_critic)
         with pytest.raises(ValueError, match="diverged"):
             train(config, tmp_path)
+    assert json.loads((tmp_path / runs.PROVENANCE).read_text())["diverged"]
     assert train(config, tmp_path, resume=True)[-1]["steps"] == 1024
+    assert "diverged" not in json.loads((tmp_path / runs.PROVENANCE).read_text())
 
 
 @pytest.mark.parametrize("source", ["quick", "recipe.toml"])
@@ -194,6 +196,6 @@ def test_a_group_holds_only_runs_that_differ_in_their_seeds(tiny_run, tmp_path):
     assert "started with entropy" in seeds(group, 1, "--set", "entropy=0.5").err
     for _ in range(2):
         assert seeds(group, 2, "--resume").code == 0
-    assert [load_config(each / runs.CONFIG) for each in runs.runs_in(group)] == [
+    assert [load_config(each / runs.CONFIG) for each in sorted(group.glob("seed_*"))] == [
         tiny_config("cow_poke", f"seed={seed}") for seed in (5, 6)
     ]

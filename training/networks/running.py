@@ -9,6 +9,10 @@ from torch import Tensor, nn
 from pokerzoo.training.networks.protocol import ILLEGAL, failure, name_of
 
 
+class DivergedError(ValueError):
+    """A network's weights or outputs are no longer finite."""
+
+
 class Outputs(NamedTuple):
     """A network's outputs for B turns and A actions.
 
@@ -61,10 +65,10 @@ def run_network(network: nn.Module, inputs: Mapping[str, Any]) -> Outputs:
 
 
 def check_finite(network: nn.Module, outputs: Outputs) -> None:
-    """Raise `ValueError` if any output is NaN or infinite."""
+    """Raise `DivergedError` if any output is NaN or infinite."""
     for what, tensor in zip(("logits", "values", "memory"), outputs, strict=True):
         if tensor is not None and not tensor.sum().isfinite():
-            raise ValueError(f"{name_of(network)} gave NaN or infinity in its {what}")
+            raise DivergedError(f"{name_of(network)} gave NaN or infinity in its {what}")
 
 
 def device_of(network: nn.Module) -> torch.device:

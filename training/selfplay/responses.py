@@ -1,81 +1,104 @@
-"""Training approximate best responses to a frozen agent."""
+"""Training approximate best responses to a frozen agent.
 
-from collections.abc import Sequence
+Each game has one config for them, in `configs/responses/`. It takes nothing from the run that made
+the agent, so that the measure is the same for every algorithm.
+"""
+
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
+from pokerzoo import configs
 from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
 from pokerzoo.training.agents import Agent
 from pokerzoo.training.agents.names import BuiltinName, parse_name, shipped_names
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.agents.pretrained import checkpoint_named
-from pokerzoo.training.selfplay.config import TrainConfig, changes_in, config_from, load_config
-from pokerzoo.training.selfplay.overrides import without
-from pokerzoo.training.selfplay.ppo import NO_REGULARISERS
+from pokerzoo.training.networks.protocol import Network
+from pokerzoo.training.selfplay.config import TrainConfig, changes_in, config_from
+from pokerzoo.training.selfplay.schema import RESPONSE
 from pokerzoo.training.selfplay.trainer import Trainer
 
 SCRATCH, GIVEN_INIT = "from_scratch", "from_init"
 OWN_WEIGHTS, SHIPPED_WEIGHTS = "from_own_weights", "from_pretrained"
-# With a lower entropy weight, an untrained policy that is raised at every turn learns to fold at
-# once, and never finds out how to win.
-_INITIAL_ENTROPY = 0.3
-_WARM_START_RATE = 0.3  # of the learning rate, so that a warm start keeps what it knows
-_NOT_INHERITED = ("device", "threads", "init", "response_steps")  # specific to the target's run
+_FROM_WEIGHTS = "from_weights"  # with SCRATCH, the tables of a game's file
+_FEWEST_UPDATES, _FEWEST_TABLES = 32, 64
+_FROM_THE_RUN = {"game", "options", "tables", "seed", "device", "threads"}
 
 
 def response_configs(
     target: Agent, spec: GameSpec, steps: int | None, seed: int, settings: Sequence[str]
 ) -> dict[str, TrainConfig]:
-    """Return a config for each initialisation, based on the target's own config if it has one."""
-    name, weights = target.name, _weights_of(target)
-    recipe = _recipe_of(weights, spec).replace(
-        game=spec.game.id,
-        options=spec.option_values(),
-        tables=[{}],
-        opponents={name: 1.0},
-        panel=[name],
-        seed=seed % 2**32,
-        **({} if steps is None else {"total_steps": steps}),
+    """Return the config of each response that `exploit` trains, by where its weights start."""
+    name, weights, changes = target.name, _weights_of(target), changes_in(settings)
+    task = {"options": spec.option_values(), "opponents": {name: 1.0}, "panel": [name]}
+    task |= {"seed": seed % 2**32} | ({} if steps is None else {"total_steps": steps})
+    first_start = _FROM_WEIGHTS if changes.get("init") else SCRATCH
+    first, warm = (
+        _config(spec, start, **task).replace(**changes) for start in (first_start, _FROM_WEIGHTS)
     )
-    entropy = max(recipe.entropy[0], _INITIAL_ENTROPY), recipe.entropy[1]
-    exploring = recipe.replace(entropy=entropy) if "entropy" in recipe.model_dump() else recipe
-    first, warm = (each.replace(**changes_in(settings)) for each in (exploring, recipe))
-    warm = _for_warm_start(warm)
-
-    configs = {GIVEN_INIT if first.init else SCRATCH: first}
+    found = {GIVEN_INIT if first.init else SCRATCH: first}
     if weights:
-        configs[OWN_WEIGHTS] = warm.replace(init=weights)
+        found[OWN_WEIGHTS] = warm.replace(init=weights)
     for newest in shipped_names(spec)[-1:]:
         if newest != weights:
-            configs[SHIPPED_WEIGHTS] = warm.replace(init=newest)
-    return configs
+            found[SHIPPED_WEIGHTS] = warm.replace(init=newest)
+    return found
 
 
-def trained_response(run: Trainer, target: Agent) -> Agent:
-    """Train a response to `target` by `response_steps` of PPO, from the run's own weights."""
-    config = run.config.replace(
-        algorithm="ppo",
-        init="the run",
-        architecture=run.config.architecture,
-        network=run.config.network,
-        total_steps=run.config.response_steps,
-        opponents={"target": 1},
-        averaging=0,
-    )
-    trainer = Trainer(_for_warm_start(_plain_ppo(config)), {"target": target}, run.network)
+def approximate_exploitability(
+    run: Trainer,
+    target: Agent,
+    panel: Mapping[str, Agent],
+    scores: Mapping[str, float],
+    play: Callable[[Agent, Agent], Array],
+) -> float:
+    """Return the most that a trained response, one of the panel or a copy wins from `target`.
+
+    `scores` has what `target` won from each of the panel, as "panel/NAME". `play(agent, rival)`
+    returns the agent's payoffs, with the rival in all other seats.
+    """
+    if all(spec.num_players == 2 for spec in run.config.specs()):
+        won = [-scores[f"panel/{name}"] for name in panel]
+    else:  # the panel sat in all the other seats, and a response has only one
+        won = [play(rival, target).mean().item() for rival in panel.values()]
+    won += [play(response, target).mean().item() for response in _responses(run, target)]
+    return max(0.0, *won)
+
+
+def _responses(run: Trainer, target: Agent) -> Iterator[Agent]:
+    """Fine-tune the target's own network and the shipped model, for `response_steps` each."""
+    own = target.network if isinstance(target, NeuralAgent) else run.network
+    shipped = [checkpoint_named(name, target.spec) for name in shipped_names(target.spec)[-1:]]
+    for network in own, *(checkpoint.network for checkpoint in shipped):
+        yield NeuralAgent(_fine_tuned(network, target, run.config), target.spec)
+
+
+def _fine_tuned(network: Network, target: Agent, run: TrainConfig) -> Network:
+    task = run.model_dump(include=_FROM_THE_RUN)
+    task |= {"total_steps": run.response_steps, "opponents": {"target": 1}, "init": "its weights"}
+    config = _config(target.spec, _FROM_WEIGHTS, **task).with_design(**network.design)
+    trainer = Trainer(config, {"target": target}, network)
     while trainer.steps < config.total_steps:
         trainer.iterate()
-    return NeuralAgent(trainer.average, target.spec)
+    return trainer.average
 
 
-def _plain_ppo(config: TrainConfig) -> TrainConfig:
-    """Replace an equilibrium method by plain PPO, since its regularisers hold a response back."""
-    if config.algorithm not in ("ppo", "mmd", "nash_pg", "nfsp", "psro", "rnad", "descent"):
-        return config
-    return config.replace(algorithm="ppo", hyperparameters={}, **NO_REGULARISERS)
-
-
-def _for_warm_start(config: TrainConfig) -> TrainConfig:
-    return config.replace(learning_rate=[rate * _WARM_START_RATE for rate in config.learning_rate])
+def _config(spec: GameSpec, start: str, /, **task: Any) -> TrainConfig:
+    """A game without a file of its own gets the defaults of a config."""
+    file = files(configs) / "responses" / f"{spec.game.name}.toml"
+    values = tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
+    starts = {each: values.pop(each, {}) for each in (SCRATCH, _FROM_WEIGHTS)}
+    values |= starts[start] | {"game": spec.game.id, "recipe": RESPONSE}
+    while True:  # a small budget gets smaller rollouts, or it would make too few updates
+        config = config_from(values, "the responses' config", **task)
+        enough = config.total_steps >= _FEWEST_UPDATES * config.rollout_size
+        if enough or config.num_envs <= _FEWEST_TABLES:
+            return config
+        values |= {"num_envs": config.num_envs // 2, "minibatch": config.minibatch // 2}
 
 
 def _weights_of(target: Agent) -> str | None:
@@ -85,8 +108,5 @@ def _weights_of(target: Agent) -> str | None:
     return (target.name if isinstance(parsed, Path) else str(parsed)) if has_weights else None
 
 
-def _recipe_of(weights: str | None, spec: GameSpec) -> TrainConfig:
-    own = checkpoint_named(weights, spec).config if weights else {}
-    if not own:
-        return load_config(spec.game.id)
-    return _plain_ppo(config_from(without(own, _NOT_INHERITED), f"the config of {weights}"))
+def trained_response(run: Trainer, target: Agent) -> Agent:
+    return next(_responses(run, target))

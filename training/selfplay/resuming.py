@@ -12,7 +12,7 @@ from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.names import pinned_name
 from pokerzoo.training.networks.checkpoint import checkpoint_file
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
-from pokerzoo.training.selfplay.schema import PAST, SELF
+from pokerzoo.training.selfplay.schema import PAST, RESPONSE, SELF
 from pokerzoo.training.selfplay.trainer import Trainer
 from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import open_text, write_atomically
@@ -71,13 +71,20 @@ def record_start(run: Path, trainer: Trainer, rivals: Rivals) -> None:
     write_atomically(run / runs.PROVENANCE, json.dumps(record, indent=2) + "\n")
 
 
+def record_divergence(run: Path) -> None:
+    """Mark the run as diverged, until it starts again."""
+    record = _provenance_of(run) | {"diverged": True}
+    write_atomically(run / runs.PROVENANCE, json.dumps(record, indent=2) + "\n")
+
+
 def config_to_resume(run: Path, given: TrainConfig) -> TrainConfig:
     """Return the run's own config, with the changes that `given` asks for if they are allowed."""
     own, record = load_config(run / runs.CONFIG), _provenance_of(run)
     set_earlier = set(record.get("overrides", ()))
     asked = {"game", *given.overrides}
     # Changes in a shipped recipe may come from an upgrade, but those in a user's file are meant.
-    if not (given.recipe and record.get("recipe") in (given.recipe, None)):
+    same_recipe = given.recipe == RESPONSE or record.get("recipe") in (given.recipe, None)
+    if not (given.recipe and same_recipe):
         left_out = _MAY_CHANGE - given.model_fields_set
         asked |= own.model_dump().keys() - left_out - set_earlier
     if given.total_steps < own.total_steps and "total_steps" not in given.overrides:

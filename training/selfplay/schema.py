@@ -10,6 +10,7 @@ from pokerzoo.training.networks.registry import Registry
 
 FORMAT = 2
 SELF, PAST = "self", "past"
+RESPONSE = "response"  # the name of the recipe for the responses of `exploit`
 MAX_ROLLOUT = 2**22
 ALGORITHMS = Registry("algorithm", "algorithm", positional=2)
 

@@ -16,6 +16,7 @@ from pokerzoo.training.arena.evaluation import spawn_seeds
 from pokerzoo.training.networks import make_network
 from pokerzoo.training.networks.checkpoint import Checkpoint, load_weights
 from pokerzoo.training.networks.protocol import Network
+from pokerzoo.training.networks.running import DivergedError
 from pokerzoo.training.networks.trial import check_trainable
 from pokerzoo.training.selfplay.algorithm import Algorithm, Part
 from pokerzoo.training.selfplay.collector import Collector
@@ -126,7 +127,7 @@ class Trainer:
                 not all(weights.isfinite().all() for weights in part.parameters())
                 or any(buffer.isnan().any() for buffer in part.buffers())
             ):
-                raise ValueError("training diverged: try a lower learning_rate or reward_scale")
+                raise DivergedError("training diverged: try a lower learning_rate or reward_scale")
 
     def _reset(self) -> None:
         self.collector.reset(self._seed())
