@@ -104,18 +104,6 @@ def test_a_damaged_table_is_refused(israeli, tmp_path, change, cause):
         load_agent(path, israeli.spec)
 
 
-def test_an_agent_with_memory_is_refused(israeli):
-    class Remembering:
-        def reset(self, tables):
-            self.turns = 0
-
-        def act(self, turns):
-            return turns["action_mask"].argmax(axis=1)
-
-    with pytest.raises(ValueError, match="keeps memory"):
-        israeli.best_response(Remembering())
-
-
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [
@@ -123,11 +111,10 @@ def test_an_agent_with_memory_is_refused(israeli):
         (game_spec("cow_poke", num_players=3, start={"actions": [11]}), "two players"),
         (game_spec("israeli_poker", start={"actions": [0]}), "too large.*Name more"),
         (game_spec("cow_endgame_small", max_bets=1_000, stack=10**6), "too large.*max_bets"),
-        (DEEP_STACKS, "over 10,000,000 moves"),
+        (DEEP_STACKS, "over 500,000 public states"),
     ],
 )
-def test_what_cannot_be_solved_is_refused_before_any_node_is_made(spec, cause, monkeypatch):
-    monkeypatch.delattr("pokerzoo.training.solving.tree.Node")
+def test_what_cannot_be_solved_is_refused(spec, cause):
     with pytest.raises(ValueError, match=cause):
         Endgame(spec)
 
@@ -137,5 +124,3 @@ def test_a_start_with_an_origin_is_solved_as_its_agents_know_it(israeli):
     origin = israeli.spec.start.hand_values()
     endgame = Endgame(israeli.spec.replace(start=played | {"origin": origin}))
     assert endgame.information_sets == israeli.information_sets
-    with pytest.raises(ValueError, match="keeps its hidden cards"):
-        Endgame(israeli.spec.replace(start=played | {"origin": {}}))

@@ -1,32 +1,44 @@
 """Discounted CFR (Brown and Sandholm, 2019), with alternating updates."""
 
 from collections.abc import Iterator, Sequence
-
-import numpy as np
+from itertools import count
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.training.solving.payoffs import Payoffs
+from pokerzoo.training.solving import passes
 from pokerzoo.training.solving.strategies import Strategies
+from pokerzoo.training.solving.subgame import Subgame
 
-_ALPHA, _NEGATIVE_DISCOUNT, _GAMMA = 1.5, 0.5, 2  # as the paper recommends
+ALPHA, NEGATIVE_DISCOUNT, GAMMA = 1.5, 0.5, 2  # as the paper recommends
 
 
-def summed_plans(seats: Sequence[Strategies], payoffs: Payoffs) -> Iterator[list[Array]]:
-    """After each iteration, yield each seat's weighted sum of realization plans.
+class Learner:
+    """One seat's regrets, its present plan, and the weighted sum of its plans."""
 
-    Normalised, these are the average strategies, which converge to an equilibrium.
-    """
-    regrets = [np.zeros(seat.size) for seat in seats]
-    sums = [np.zeros(seat.size) for seat in seats]
-    policies = [seat.in_proportion_to(np.zeros(seat.size)) for seat in seats]
-    plan, iteration = seats[1].plan(policies[1]), 0
-    while True:
-        iteration += 1
-        discount = iteration**_ALPHA / (iteration**_ALPHA + 1)
-        for number, seat in enumerate(seats):
-            regrets[number] += seat.regrets(policies[number], payoffs.to(number, against=plan))
-            regrets[number] *= np.where(regrets[number] > 0, discount, _NEGATIVE_DISCOUNT)
-            policies[number] = seat.in_proportion_to(regrets[number])
-            plan = seat.plan(policies[number])
-            sums[number] += iteration**_GAMMA * plan
-        yield sums
+    def __init__(self, seat: Strategies, root: Array):
+        self.seat, self.plan = seat, seat.zeros()
+        self._regrets, self._sum, self._weight = seat.zeros(), seat.zeros(), 0.0
+        self._policy = seat.policy_of(self._regrets)
+        self.plan[seat.root] = root
+        seat.follow(self._policy, self.plan)
+
+    def learn(self, values: Array, t: int) -> None:
+        """Update the plan from its payoffs in iteration `t`, which become counterfactual values."""
+        seat, kept = self.seat, (t**ALPHA / (t**ALPHA + 1), NEGATIVE_DISCOUNT)
+        seat.sum_up(self._policy, values)
+        passes.add_regrets(seat.choices, self._policy, values, self._regrets, kept)
+        passes.normalise(seat.choices, self._regrets, self._policy)
+        seat.follow(self._policy, self.plan)
+        self._sum += float(t**GAMMA) * self.plan
+        self._weight += t**GAMMA
+
+    def average_plan(self) -> Array:
+        """Return the plan that converges to an equilibrium."""
+        return self._sum / self._weight
+
+
+def iterations(game: Subgame, learners: Sequence[Learner]) -> Iterator[int]:
+    """Let each seat learn in turn, without end. Yields the number of iterations so far."""
+    for t in count(1):
+        for seat, learner in enumerate(learners):
+            learner.learn(game.payoffs(seat, against=learners[1 - seat].plan), t)
+        yield t

@@ -1,29 +1,30 @@
-"""Exact best responses and equilibria for a two-player start."""
+"""Exact best responses and equilibria for a two-player start, and for agents by any name."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import positive_number, whole_number
-from pokerzoo.envs.engine.table_batch import TableBatch
-from pokerzoo.envs.engine.turns import turns_by_policy
+from pokerzoo.envs.checks import one_of, positive_number, whole_number
+from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.loading import spec_of
-from pokerzoo.training.agents.mixture import Mixture
 from pokerzoo.training.agents.tabular import TabularAgent, history_keys
-from pokerzoo.training.solving.cfr import summed_plans
-from pokerzoo.training.solving.levels import INFORMATION_SETS
-from pokerzoo.training.solving.payoffs import Payoffs
-from pokerzoo.training.solving.strategies import Strategies
-from pokerzoo.training.solving.tree import Tree
+from pokerzoo.training.ranges.boards import as_players_know
+from pokerzoo.training.ranges.walk import INFORMATION_SETS, check_size
+from pokerzoo.training.solving import cfr
+from pokerzoo.training.solving.asking import Questions, one_torch_thread
+from pokerzoo.training.solving.information_sets import InformationSets, information_sets_of
+from pokerzoo.training.solving.subgame import Subgame
 
 Progress = Callable[[str, float, float], None]  # the task, the work done and the total
+THREADS = 2
+MOST_SETS_TO_SOLVE, MOST_SETS_TO_LIST = 12_000_000, 2_000_000
 _ITERATIONS_PER_CHECK = 10
 
 
@@ -43,7 +44,7 @@ class _Profile:
     @cached_property
     def agent(self) -> TabularAgent:
         """The policies as an agent, which plays either seat and can be saved."""
-        return self.endgame.agent_playing(self.policies)
+        return TabularAgent(self.endgame.spec, *self.endgame.table_of(self.policies))
 
 
 class BestResponse(_Profile):
@@ -79,45 +80,53 @@ class Equilibrium(_Profile):
 class Endgame:
     """The game tree of a two-player start, which is a position from which every episode begins.
 
-    The cards that the start does not name are dealt uniformly at random, whatever moves led to it.
-
     Args:
         game: An environment or a `GameSpec`, with two players and a start.
         progress: Called with the name of the present task, the work done and its total.
+        ranges: An agent that is taken to have made the start's moves, in both seats. Each deal of
+            the hidden cards is then as likely as those moves are with it. By default the cards
+            that the start does not name are dealt uniformly, whatever moves led to it.
+        num_threads: The number of threads that ask agents. It changes no result.
 
     Attributes:
         spec: The game and its options.
-        information_sets: The number of information sets, of both seats, that offer a choice.
+        information_sets: The number of information sets, of both seats, that offer a choice. Hole
+            cards count in the order dealt.
 
     Raises:
         ValueError: If the game has no start or more players, or its tree is too large.
     """
 
-    def __init__(self, game: Any, progress: Progress | None = None):
-        spec = spec_of(game)
-        self.spec = spec.for_agents()
-        if spec.start and not self.spec.start:
-            raise ValueError(
-                "this start keeps its hidden cards from agents: save it with them dealt anew, or "
-                "remove its origin to solve it with open cards"
-            )
-        self._progress = progress or (lambda *_: None)
-        self._tree = Tree(self.spec)
-        self.information_sets = self._tree.size[INFORMATION_SETS]
+    def __init__(
+        self,
+        game: Any,
+        progress: Progress | None = None,
+        *,
+        ranges: Any = None,
+        num_threads: int = THREADS,
+    ):
+        self.spec = as_players_know(spec_of(game))
+        self._progress, self._threads = progress or (lambda *_: None), Threads(num_threads)
+        self.subgame = game = Subgame(self.spec)
+        self.information_sets = game.tree.information_sets * game.tree.holdings.orders
+        self._questions = [Questions(game.tree, seat) for seat in game.seats]
+        self._ranges_of = None if ranges is None else load_agent(ranges, self.spec)
+        self._roots = [each.root_of(self._ranges_of) for each in self._questions]
+        self._ranges = [root.mean(axis=0) for root in self._roots]
+        self._chance = game.chance_of(self._ranges) if self._ranges_of else 1.0
 
     def best_response(self, agent: Any, seed: int = 0) -> BestResponse:
         """Compute the exact best response to an agent, and with it the agent's exploitability.
 
         Args:
-            agent: Anything that `load_agent` takes. It may be a mixture, but must keep no other
-                memory.
+            agent: Anything that `load_agent` takes.
             seed: The seed of an agent whose policy depends on sampling, such as `search`.
 
         Returns:
             The response.
         """
         agent = load_agent(agent, self.spec, seed)
-        return self._response_to([self._plan_of(agent, seat) for seat in self._seats])
+        return self._response_to(lambda seat: self._plan_of(agent, seat))
 
     def equilibrium(self, tolerance: float = 1e-3, max_iterations: int = 10_000) -> Equilibrium:
         """Approximate a Nash equilibrium by discounted CFR.
@@ -129,76 +138,81 @@ class Endgame:
         Returns:
             The average strategy, with its value and its exploitability.
         """
-        tolerance = positive_number("tolerance", tolerance)
+        tolerance = highest = positive_number("tolerance", tolerance)
         max_iterations = whole_number("max_iterations", max_iterations, 1, 10**9)
-        seats, highest = self._seats, tolerance
-        run = islice(summed_plans(seats, self._payoffs), max_iterations)
-        for iterations, sums in enumerate(run, start=1):
+        game = self.subgame
+        check_size(
+            f"{INFORMATION_SETS} for an equilibrium", game.tree.information_sets, MOST_SETS_TO_SOLVE
+        )
+        learners = list(map(cfr.Learner, game.seats, self._ranges))
+        for iterations in cfr.iterations(game, learners):
             if iterations % _ITERATIONS_PER_CHECK and iterations < max_iterations:
                 continue
-            policies = list(map(Strategies.in_proportion_to, seats, sums))
-            plans = list(map(Strategies.plan, seats, policies))
-            response = self._response_to(plans)
-            if (left := response.exploitability) <= tolerance:
+            plans = [learner.average_plan() for learner in learners]
+            response = self._response_to(plans.__getitem__)
+            if (left := response.exploitability) <= tolerance or iterations == max_iterations:
                 break
             highest = max(highest, left)
             self._progress("Solving", math.log(highest / left), math.log(highest / tolerance))
-        value = float(plans[0] @ self._payoffs.to(0, against=plans[1]))
-        return Equilibrium(self, policies, response.by_seat, value, iterations)
+        value = float((plans[0] * game.payoffs(0, against=plans[1])).sum(dtype=np.float64))
+        policies = [seat.policy_of(plan) for seat, plan in zip(game.seats, plans, strict=True)]
+        return Equilibrium(self, policies, response.by_seat, value / self._chance, iterations)
 
-    def agent_playing(self, policies: Sequence[Array]) -> TabularAgent:
-        """Turn policies in sequence form into an agent.
+    def action_values(self, agent: Any, against: str = "self", seed: int = 0) -> InformationSets:
+        """Compute a policy's reach and counterfactual action values at every information set.
 
         Args:
-            policies: A policy for each seat, as in the `policies` of a response or an equilibrium.
+            agent: Anything that `load_agent` takes, but not a mixture or an agent with memory.
+            against: "self", or "best_response" for the exact best response to the agent.
+            seed: The seed of an agent whose policy depends on sampling, such as `search`.
 
         Returns:
-            An agent that plays either seat.
+            The information sets of both seats.
         """
-        keys, masks = [np.zeros(0, np.uint64)], [np.zeros((0, self.spec.num_actions), np.bool_)]
-        for seat in self._seats:
-            for tables in self._tables_of(seat, "Listing the policy", with_history=True):
-                keys.append(history_keys(tables.history_tokens(tables.rows)))
-                masks.append(tables.observe(tables.rows, features=False)[1] != 0)
-        legal = np.concatenate(masks)
-        table = np.zeros(legal.shape, np.float32)
-        table[legal] = np.concatenate([policy[1:] for policy in policies])
-        return TabularAgent(self.spec, np.concatenate(keys), table)
-
-    @cached_property
-    def _seats(self) -> list[Strategies]:
-        return [Strategies(self._tree, seat) for seat in range(2)]
-
-    @cached_property
-    def _payoffs(self) -> Payoffs:
-        return Payoffs(self._tree, self._seats, lambda *work: self._progress("Showing down", *work))
-
-    def _response_to(self, plans: Sequence[Array]) -> BestResponse:
-        values, policies = zip(
-            *(
-                seat.best_response(self._payoffs.to(number, against=plans[1 - number]))
-                for number, seat in enumerate(self._seats)
-            ),
-            strict=True,
-        )
-        return BestResponse(self, policies, list(values))
-
-    def _plan_of(self, agent: Agent, seat: Strategies) -> Array:
-        if isinstance(agent, Mixture):
-            plans = [self._plan_of(member, seat) for member in agent.members]
-            return np.average(plans, axis=0, weights=agent.weights)
+        responding = one_of("against", against, ("self", "best_response")) != "self"
+        agent, sets = load_agent(agent, self.spec, seed), self.subgame.tree.information_sets
         if agent.keeps_memory:
-            raise ValueError(f"{agent.name} keeps memory, so no best response to it is exact")
-        weights = [np.ones(1)]
-        for tables in self._tables_of(seat, f"Asking {agent.name}", agent.reads_history):
-            [(_, _, turns)] = turns_by_policy(tables, tables.rows, 0 * tables.rows, [agent])
-            weights.append(agent.probabilities(turns)[turns["action_mask"] != 0])
-        return seat.plan(seat.in_proportion_to(np.concatenate(weights)))
+            raise ValueError(f"{agent.name} keeps memory, so its inputs do not decide its policy")
+        check_size(f"{INFORMATION_SETS} to list", sets, MOST_SETS_TO_LIST)
+        roots = [root / math.sqrt(self._chance) for root in self._roots]
+        with one_torch_thread():
+            return information_sets_of(
+                agent, self.subgame, self._questions, roots, responding, self._threads
+            )
 
-    def _tables_of(self, seat: Strategies, task: str, with_history: bool) -> Iterator[TableBatch]:
-        """Yield batches with a table for each of the seat's information sets, in order."""
-        done = 0
-        for nodes, tables in self._tree.holdings_at(seat.nodes, seat.seat, with_history):
-            yield tables
-            done += len(nodes)
-            self._progress(task, seat.seat + done / len(seat.nodes), 2)
+    def table_of(self, policies: Sequence[Array]) -> tuple[Array, Array]:
+        """Return the keys and the rows of a `TabularAgent` that plays a policy for each seat."""
+        keys, rows = [np.zeros(0, np.uint64)], [np.zeros((0, self.spec.num_actions), np.float32)]
+        for seat, questions, policy in zip(
+            self.subgame.seats, self._questions, policies, strict=True
+        ):
+            for first, end in pairwise(seat.tasks()):
+                for sets in questions.batches(TabularAgent, *seat.information_sets(first, end)):
+                    for order in range(self.subgame.tree.holdings.orders):
+                        keys.append(history_keys(questions.histories(*sets, order)))
+                        rows.append(seat.by_action(policy, *sets).astype(np.float32))
+                self._progress("Listing the policy", seat.seat + end / len(seat.nodes), 2)
+        return np.concatenate(keys), np.concatenate(rows)
+
+    def _response_to(self, plan_of: Callable[[int], Array]) -> BestResponse:
+        """Only one seat's plan is kept at a time, since a large one takes over 100 MB."""
+        answers = [self.subgame.best_response(1 - seat, against=plan_of(seat)) for seat in range(2)]
+        values, policies = zip(*reversed(answers), strict=True)
+        by_seat = [
+            float((own * each).sum()) for own, each in zip(self._ranges, values, strict=True)
+        ]
+        return BestResponse(self, policies, [each / self._chance for each in by_seat])
+
+    def _plan_of(self, agent: Agent, seat: int) -> Array:
+        questions, done = self._questions[seat], float(seat)
+
+        def advance(share: float) -> None:
+            nonlocal done
+            done += share
+            self._progress(f"Asking {agent.name}", done, 2)
+
+        # Its moves so far also tell which member of a mixture is playing.
+        made_the_moves = self._ranges_of is not None and self._ranges_of.id == agent.id
+        root_of = questions.root_of if made_the_moves else lambda member: self._roots[seat]
+        with one_torch_thread():
+            return questions.plan_of(agent, root_of, self._threads, advance)

@@ -1,102 +1,217 @@
-"""One seat's strategies, in sequence form.
+"""One seat's strategies in sequence form, as one flat vector.
 
-A *sequence* is a move at an information set, and stands for all the seat's moves up to it. Number 0
-is the empty sequence. A *policy* gives each move its probability at its own information set. A
-(realization) *plan* gives it the product of those along the way. Payoffs are linear in each plan.
+The vector begins with the seat's range at the root. Each of the seat's *choices* (a node at which
+it has several moves) then has a row of holdings for each move. A *policy* gives each move its
+probability. A (realization) *plan* gives it the product of the range and of those probabilities
+along the way, so each row of a plan is a range. Payoffs are linear in each seat's plan.
 """
+
+from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
-from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.arrays import Array, record_dtype
+from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.compile.jit import entry
-from pokerzoo.training.solving.tree import Node, Tree
+from pokerzoo.envs.engine.resources import Threads
+from pokerzoo.training.ranges.showdowns import SLOT
+from pokerzoo.training.ranges.tree import Tree
+from pokerzoo.training.ranges.walk import NONE, has_choice
+from pokerzoo.training.solving import passes
+
+# From information sets, as numbers of choices and of holdings, to probabilities [sets, actions].
+Policy = Callable[[Array, Array], Array]
+CHOICE = record_dtype(
+    [
+        ("first", np.int64),  # where its rows begin
+        ("holdings", np.int64),
+        ("moves", np.int64),
+        ("legal", np.int64),
+        ("above", np.int64),  # where the row of the seat's move before it begins
+        ("spread", np.int64),  # the holdings here for each holding there
+    ]
+)
+_SETS_PER_TASK = 2**14
+_MOST_IN_FLOAT64 = 10**7  # beyond this length, memory matters more than the seventh digit
 
 
 class Strategies:
-    """One seat's sequences. Information sets are ordered by node (parents first) and holding."""
+    """The layout of one seat's vectors, and what can be computed from them.
+
+    Attributes:
+        nodes: The node of each choice. Those that follow fewer of the seat's choices come first.
+        choices: A record of `CHOICE` for each.
+        earlier: For each, the seat's choice before it, or NONE.
+        root: The part of a vector that is the range at the root.
+        slots: For each end of the tree, where the seat's range there is.
+    """
 
     def __init__(self, tree: Tree, seat: int):
-        self.seat, self._holdings = seat, tree.holdings
-        self.nodes = [node for node in tree.nodes if node.chooser == seat]
-        counts = np.array([self._count_at(node) for node in self.nodes], np.int64)
-        widths = np.array([len(node.legal) for node in self.nodes], np.int64)
-        self._firsts = dict(zip(self.nodes, 1 + np.cumsum([0, *counts * widths]), strict=False))
-        self.bounds = np.cumsum(np.append(1, np.repeat(widths, counts)))  # of each set's sequences
-        self.size = int(self.bounds[-1])
-        self._parents = np.concatenate([np.zeros(0, np.int32), *map(self.leading_to, self.nodes)])
+        self.seat, self._actions = seat, tree.spec.num_actions
+        everywhere = tree.nodes
+        nodes = np.flatnonzero(has_choice(everywhere) & (everywhere["player"] == seat))
+        depths = everywhere["choices_made"][nodes, seat]
+        self.nodes = nodes = nodes[depths.argsort(kind="stable")]
+        self._depths = np.append(0, np.bincount(depths).cumsum())
+        holdings = np.array([tree.holdings.count(seen[seat]) for seen in tree.seen])
+        holdings = holdings[everywhere["seen"]]
+        self.root = slice(0, int(holdings[0]))
 
-    def leading_to(self, node: Node) -> Array:
-        """For each holding at `node`, the sequence of the seat's last choice before it."""
-        count, last = self._count_at(node), node.last_choices[self.seat]
-        if last is None:
-            return np.zeros(count, np.int32)
-        chosen_at, action = last
-        earlier = np.arange(count, dtype=np.int32) // (count // self._count_at(chosen_at))
-        first = int(self._firsts[chosen_at]) + chosen_at.legal.index(action)
-        return first + earlier * len(chosen_at.legal)
+        choices = self.choices = np.zeros(len(nodes), CHOICE)
+        choices["holdings"], choices["legal"] = holdings[nodes], everywhere["legal"][nodes]
+        choices["moves"] = np.bitwise_count(choices["legal"])
+        bounds = np.append(self.root.stop, choices["holdings"] * choices["moves"]).cumsum()
+        choices["first"], self.size = bounds[:-1], int(bounds[-1])
+        self.dtype = np.dtype(np.float64 if self.size <= _MOST_IN_FLOAT64 else np.float32)
 
-    def in_proportion_to(self, weights: Array) -> Array:
-        """Return the policy proportional to the positive weights, or uniform if there are none."""
-        policy = np.ones(self.size)
-        _normalise(self.bounds, weights, policy)
-        return policy
+        numbers = np.full(len(everywhere), NONE)
+        numbers[nodes] = np.arange(len(nodes))
+        last = everywhere["last_choice"][:, seat]
+        earlier = np.where(last == NONE, NONE, numbers[everywhere["parent"][last]])
+        slots, follows = np.zeros(len(everywhere), SLOT), np.flatnonzero(last != NONE)
+        slots["spread"] = holdings // self.root.stop
+        above, actions = choices[earlier[follows]], everywhere["action"][last[follows]]
+        moves = np.bitwise_count(above["legal"] & (1 << actions.astype(np.int64)) - 1)
+        slots["first"][follows] = above["first"] + moves * above["holdings"]
+        slots["spread"][follows] = holdings[follows] // above["holdings"]
+        choices["above"], choices["spread"] = slots["first"][nodes], slots["spread"][nodes]
+        self.earlier, self.slots = earlier[nodes], slots[tree.ends]
 
-    def plan(self, policy: Array) -> Array:
-        """Return the realization plan of a policy."""
-        plan = policy.copy()
-        _multiply_down(self.bounds, self._parents, plan)
+    def zeros(self) -> Array:
+        return np.zeros(self.size, self.dtype)
+
+    def plan_of(
+        self, policy: Policy, root: Array, threads: Threads, advance: Callable[[float], None]
+    ) -> Array:
+        """Return a policy's plan from the range `root`. It is asked only where it can arrive.
+
+        `advance` is told each share of the work as it is done.
+        """
+        plan = self.zeros()
+        plan[self.root] = root
+
+        def fill(first: int, end: int) -> float:
+            choices, holdings = self._reached(plan, first, end)
+            if len(choices):
+                _extend(self.choices, choices, holdings, policy(choices, holdings), plan, plan)
+            return (end - first) / len(self.choices)
+
+        for first, end in pairwise(self._depths.tolist()):
+            counts = np.empty(end - first, np.int64)
+            _count_reached(self.choices[first:end], plan, counts)
+            cuts = first + _cuts(counts)
+            for share in threads.map(fill, cuts[:-1], cuts[1:]):
+                advance(share)
         return plan
 
-    def regrets(self, policy: Array, payoffs: Array) -> Array:
-        """Return each move's counterfactual regret, given each sequence's terminal payoff."""
-        regrets = payoffs.copy()
-        _sum_up(self.bounds, self._parents, policy, regrets)
-        return regrets
+    def tabulated(self, policy: Policy, threads: Threads) -> Array:
+        """Return a policy as a vector. It is asked at every information set."""
+        vector, everywhere = self.zeros(), np.ones(self.size, self.dtype)
 
-    def best_response(self, payoffs: Array) -> tuple[float, Array]:
-        """Return the highest expected payoff, and a policy that reaches it."""
-        values, policy = payoffs.copy(), np.zeros(self.size)
-        policy[0] = 1
-        _maximise_up(self.bounds, self._parents, policy, values)
-        return float(values[0]), policy
+        def fill(first: int, end: int) -> None:
+            sets = self.information_sets(first, end)
+            _extend(self.choices, *sets, policy(*sets), everywhere, vector)
 
-    def _count_at(self, node: Node) -> int:
-        return self._holdings.count(node.seen[self.seat])
+        cuts = self.tasks()
+        list(threads.map(fill, cuts[:-1], cuts[1:]))
+        return vector
+
+    def tasks(self) -> Array:
+        """Return the bounds of runs of choices that each have a few thousand information sets."""
+        return _cuts(self.choices["holdings"])
+
+    def information_sets(self, first: int, end: int) -> tuple[Array, Array]:
+        """List those of a run of choices, as numbers of choices and of holdings."""
+        counts = self.choices["holdings"][first:end]
+        holdings = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+        return np.repeat(np.arange(first, end), counts), holdings
+
+    def by_action(self, vector: Array, choices: Array, holdings: Array) -> Array:
+        """Read a vector at these information sets, as [sets, actions]. Illegal moves get 0."""
+        table = np.zeros((len(choices), self._actions))
+        _read(self.choices, choices, holdings, vector, table)
+        return table
+
+    def policy_of(self, weights: Array) -> Array:
+        """Return the policy in proportion to a plan, and uniform where that never arrives."""
+        policy = np.ones_like(weights)
+        passes.normalise(self.choices, weights, policy)
+        return policy
+
+    def follow(self, policy: Array, plan: Array) -> None:
+        """Fill in the plan of a policy, given its range at the root."""
+        passes.multiply_down(self.choices, policy, plan)
+
+    def sum_up(self, policy: Array, payoffs: Array) -> None:
+        """Turn payoffs at the ends into each move's counterfactual value under a policy."""
+        passes.sum_up(self.choices, policy, payoffs, False)
+
+    def maximise_up(self, payoffs: Array) -> Array:
+        """Do as `sum_up` under a best response, and return that response."""
+        response = np.zeros(self.size, np.bool_)
+        passes.sum_up(self.choices, response, payoffs, True)
+        return response
+
+    def _reached(self, plan: Array, first: int, end: int) -> tuple[Array, Array]:
+        sets = np.empty((2, self.choices["holdings"][first:end].sum()), np.int64)
+        count = _list_reached(self.choices, first, end, plan, sets)
+        return sets[0, :count], sets[1, :count]
+
+
+def _cuts(counts: Array) -> Array:
+    """Return the bounds of runs of `counts` that each add up to about one task."""
+    tasks = (counts.cumsum() - counts) // _SETS_PER_TASK
+    return np.append(np.flatnonzero(np.diff(tasks, prepend=-1)), len(counts))
 
 
 @entry
-def _normalise(bounds: Array, weights: Array, policy: Array) -> None:
-    for index in range(len(bounds) - 1):
-        first, end, total = bounds[index], bounds[index + 1], 0.0
-        for move in range(first, end):
-            total += max(weights[move], 0.0)
-        for move in range(first, end):
-            policy[move] = max(weights[move], 0.0) / total if total else 1 / (end - first)
+def _count_reached(choices: Array, plan: Array, counts: Array) -> None:
+    for number in range(len(choices)):
+        choice, count = choices[number], 0
+        for earlier in range(choice.holdings // choice.spread):
+            count += int(plan[choice.above + earlier] > 0)
+        counts[number] = count * choice.spread
 
 
 @entry
-def _multiply_down(bounds: Array, parents: Array, plan: Array) -> None:
-    for index in range(len(parents)):
-        for move in range(bounds[index], bounds[index + 1]):
-            plan[move] *= plan[parents[index]]
+def _list_reached(choices: Array, first: int, end: int, plan: Array, sets: Array) -> int:
+    count = 0
+    for number in range(first, end):
+        choice = choices[number]
+        for earlier in range(choice.holdings // choice.spread):
+            if plan[choice.above + earlier] > 0:
+                for holding in range(earlier * choice.spread, (earlier + 1) * choice.spread):
+                    sets[0, count], sets[1, count] = number, holding
+                    count += 1
+    return count
 
 
 @entry
-def _sum_up(bounds: Array, parents: Array, policy: Array, values: Array) -> None:
-    for index in range(len(parents) - 1, -1, -1):
-        expected = 0.0
-        for move in range(bounds[index], bounds[index + 1]):
-            expected += policy[move] * values[move]
-        for move in range(bounds[index], bounds[index + 1]):
-            values[move] -= expected
-        values[parents[index]] += expected
+def _extend(
+    choices: Array, numbers: Array, holdings: Array, probabilities: Array, above: Array, plan: Array
+) -> None:
+    """Write each move's probability into `plan`, times that of the move before it in `above`."""
+    for row in range(len(numbers)):
+        choice, holding, total = choices[numbers[row]], holdings[row], 0.0
+        for action in range(probabilities.shape[1]):
+            total += probabilities[row, action] * has_bit(choice.legal, action)
+        reach, place = (
+            above[choice.above + holding // choice.spread] / total,
+            choice.first + holding,
+        )
+        for action in range(probabilities.shape[1]):
+            if has_bit(choice.legal, action):
+                plan[place] = reach * probabilities[row, action]
+                place += choice.holdings
 
 
 @entry
-def _maximise_up(bounds: Array, parents: Array, policy: Array, values: Array) -> None:
-    for index in range(len(parents) - 1, -1, -1):
-        best = bounds[index]
-        for move in range(best + 1, bounds[index + 1]):
-            best = move if values[move] > values[best] else best
-        policy[best] = 1
-        values[parents[index]] += values[best]
+def _read(choices: Array, numbers: Array, holdings: Array, vector: Array, table: Array) -> None:
+    for row in range(len(numbers)):
+        choice = choices[numbers[row]]
+        place = choice.first + holdings[row]
+        for action in range(table.shape[1]):
+            if has_bit(choice.legal, action):
+                table[row, action] = vector[place]
+                place += choice.holdings

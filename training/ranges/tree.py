@@ -1,0 +1,102 @@
+"""The public tree of a start, and the engine's tables at its nodes, for any holding."""
+
+import numpy as np
+
+from pokerzoo.envs import GameSpec, cow_poke_v0
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, NUM_PILES, PILE_CARDS
+from pokerzoo.envs.engine.table_batch import TableBatch
+from pokerzoo.training.ranges.boards import checked_start
+from pokerzoo.training.ranges.holdings import Holdings
+from pokerzoo.training.ranges.walk import INFORMATION_SETS, NONE, RESULTS, Walk, check_size
+
+
+class Tree:
+    """A node is a point of the hand as both players know it. Parents come before their children.
+
+    Attributes:
+        nodes: A record of `walk.NODE` for each.
+        seen: The open places that each seat has seen, by a node's field `seen`.
+        ends: The nodes at which the hand is over.
+        showdowns: For each end, a number that it shares with those whose cards lie alike.
+        most_moves: The length of the longest hand, the start's moves included.
+        information_sets: How many offer a choice. A pair of hole cards counts once.
+    """
+
+    def __init__(self, spec: GameSpec):
+        start = checked_start(spec)
+        self.spec, self.holdings = spec, _holdings_of(spec, start.cards)
+        walk, levels, in_play, layouts = Walk(spec, self.holdings), [], [], []
+        for nodes, tables in walk.levels():
+            over = nodes["legal"] == 0
+            levels.append(nodes)
+            in_play.append(_bytes_of(tables)[~over])
+            layouts.append(_cards_shown(tables, np.flatnonzero(over), nodes["seen"][over]))
+        self.nodes, self.seen = np.concatenate(levels), walk.seen
+        self.information_sets = walk.size[INFORMATION_SETS]
+        self.most_moves = len(start.actions) + len(levels)
+        self.ends = np.flatnonzero(self.nodes["legal"] == 0)
+        _, firsts, self.showdowns = np.unique(
+            np.concatenate(layouts), return_index=True, return_inverse=True
+        )
+        if not self.holdings.pairs:
+            deals = np.array([self.holdings.count_deals(seen) for seen in self.seen])
+            check_size(RESULTS, deals[self.nodes["seen"][self.ends[firsts]]].sum())
+
+        self._rows = np.cumsum(self.nodes["legal"] != 0) - 1  # in `_tables`
+        self._tables = TableBatch(spec, len(self.nodes) - len(self.ends))
+        np.concatenate(in_play, out=_bytes_of(self._tables))
+        self._cards_turn_up = (self._tables.array["public"] & self.holdings.open_bits).any()
+
+    def tables_at(self, nodes: Array, decks: Array) -> TableBatch:
+        """Return a table at each of these nodes, which are not ends, dealt from its own deck."""
+        if self._cards_turn_up:
+            return self.replayed(nodes, decks)
+        tables = self._tables.take(self._rows[nodes])
+        tables.array["deck"] = decks  # which is the only place where hidden cards are kept
+        return tables
+
+    def finished_at(self, ends: Array, decks: Array) -> Array:
+        """Likewise for ends, as the records of the tables."""
+        tables = self.tables_at(self.nodes["parent"][ends], decks)
+        tables.play(tables.rows, self.nodes["action"][ends].astype(np.int64), deal_on=False)
+        return tables.array
+
+    def replayed(self, nodes: Array, decks: Array, with_history: bool = False) -> TableBatch:
+        """Do as `tables_at`, but by playing each table from the deal."""
+        path, parents = [nodes], self.nodes["parent"]  # backwards, and it stays at a root
+        while (moved := parents[path[-1]] != NONE).any():
+            path.append(np.where(moved, parents[path[-1]], path[-1]))
+        roots, tables = path.pop(), TableBatch(self.spec, len(nodes))
+        if with_history:
+            tables.keep_history()
+        tables.array["scripted_draw"] = self.nodes["pick"][roots]
+        tables.restart(tables.rows, decks)
+        for step in reversed(path):
+            moving = np.flatnonzero(step != roots)
+            moves = self.nodes[step[moving]]
+            tables.array["scripted_draw"][moving] = moves["pick"]
+            tables.play(moving, moves["action"].astype(np.int64), deal_on=False)
+        return tables
+
+
+def _holdings_of(spec: GameSpec, deck: Array) -> Holdings:
+    """They are pairs in Cow Poke if no hole card is named, and every pile card is."""
+    sizes = np.cumsum([2 * HOLE_CARDS, NUM_PILES, PILE_CARDS])
+    holes, _markers, piles, _rest = np.split(deck >= 0, sizes)
+    pairs = spec.game is cow_poke_v0.GAME and bool(piles.all() and not holes.any())
+    return Holdings(deck, pairs)
+
+
+def _bytes_of(tables: TableBatch) -> Array:
+    return tables.array.view(np.uint8).reshape(len(tables.rows), -1)
+
+
+def _cards_shown(tables: TableBatch, rows: Array, seen: Array) -> Array:
+    """Return where the cards lie at each of these ends, as bytes. They are blank after a fold."""
+    layout = tables.spec.layout
+    raw, _ = tables.observe(rows, np.zeros(len(rows), np.int64), features=False)
+    cards = [raw[:, layout.offsets[block.name]] for block in layout.raw if block.holds_cards]
+    shown = tables.array["shown_values"][rows].any(axis=1, keepdims=True)
+    keys = np.column_stack([seen.astype(np.float32), np.hstack(cards) * shown]).astype(np.float16)
+    return keys.view(f"V{keys.shape[1] * keys.itemsize}")[:, 0]

@@ -1,0 +1,172 @@
+"""A breadth-first walk through the public states of a start, with limits on their number.
+
+Which moves are legal never depends on the cards, so the walk deals any one deck.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.compile.bits import bit_indices
+from pokerzoo.envs.engine.table import NOBODY
+from pokerzoo.envs.engine.table_batch import TableBatch
+from pokerzoo.training.ranges.holdings import Holdings, Places
+
+NONE = -1
+NODE = np.dtype(
+    [
+        ("parent", np.int32),  # NONE at a root
+        ("action", np.int8),  # the move that leads here
+        ("pick", np.int8),  # the seat that chance then picked, or NOBODY
+        ("player", np.int8),
+        ("legal", np.int64),  # a bit for each move; none once the hand is over
+        ("chance", np.float64),  # of the picks on the way here
+        ("seen", np.int32),  # a number in `Walk.seen`
+        ("last_choice", np.int32, (2,)),  # by seat, the node that its latest choice led to
+        ("choices_made", np.int32, (2,)),
+    ],
+    align=True,
+)
+Seen = tuple[Places, ...]  # by seat, the open places that it has seen; a showdown adds none
+
+NODES, INFORMATION_SETS = "public states", "information sets"
+DEALS, PAYOFFS = "ways to deal the cards that come into play", "payoffs"
+RESULTS = "results of different showdowns"
+LIMITS = {
+    NODES: 500_000,
+    INFORMATION_SETS: 40_000_000,
+    DEALS: 2_000_000,
+    RESULTS: 150_000_000,
+    PAYOFFS: 4_000_000_000,
+}
+
+
+class TooLarge(ValueError):
+    """A start is beyond the solver's limits."""
+
+
+def check_size(what: str, count: int, limit: int | None = None) -> None:
+    limit = limit or LIMITS[what]
+    if count > limit:
+        raise TooLarge(
+            f"this start is too large to solve: it has over {limit:,} {what}. Name more of its "
+            "cards, start later in the hand, or choose options that allow fewer moves, such as a "
+            "lower max_quiet_sows or max_bets"
+        )
+
+
+class Walk:
+    """Visits the nodes by depth, and raises `TooLarge` as soon as a count passes its limit."""
+
+    def __init__(self, spec: GameSpec, holdings: Holdings):
+        self.size = dict.fromkeys(LIMITS, 0)
+        self.seen: list[Seen] = []
+        self._spec, self._holdings = spec, holdings
+        self._in_view = np.zeros((0, 2), np.int64)  # each entry of `seen`, as bits
+        self._counts = np.zeros((0, 3), np.int64)  # its holdings by seat, and its deals
+
+    def levels(self) -> Iterator[tuple[Array, TableBatch]]:
+        """Yield the nodes at each depth, and a table for each."""
+        nodes, tables = self._roots()
+        while len(nodes):
+            self._note_cards(nodes, tables.array)
+            first = self.size[NODES]
+            self._count(nodes)
+            yield nodes, tables
+            nodes, tables = self._children(nodes, tables, first)
+
+    def _roots(self) -> tuple[Array, TableBatch]:
+        """There are two if chance picks the first seat to move."""
+        tables = TableBatch(self._spec, 2)
+        tables.array["scripted_draw"] = 0, 1
+        tables.restart(tables.rows, self._holdings.any_decks(2))
+        count = len(np.unique(tables.array["drawn"]))
+        tables = tables.take(tables.rows[:count])
+        nodes = np.zeros(count, NODE)
+        nodes["parent"] = nodes["action"] = nodes["last_choice"] = NONE
+        nodes["chance"], nodes["seen"] = 1 / count, self._number_of(((), ()), tables.array[0])
+        return _filled_in(nodes, tables.array), tables
+
+    def _children(self, nodes: Array, tables: TableBatch, first: int) -> tuple[Array, TableBatch]:
+        rows, actions = _set_bits(nodes["legal"], self._spec.num_actions)
+        if not len(rows):
+            return nodes[:0], tables
+        check_size(NODES, self.size[NODES] + len(rows))
+        after = _played(tables, rows, actions, np.zeros(len(rows), np.int8))
+        both = (after.array["drawn"] != NOBODY) & (after.array["draw_candidates"] == 0b11)
+        if both.any():
+            rows, actions = (np.append(each, each[both]) for each in (rows, actions))
+            after = _played(tables, rows, actions, np.arange(len(rows)) >= len(both))
+            both = np.append(both, both[both])
+
+        children = nodes.take(rows)
+        children["parent"], children["action"] = first + rows, actions
+        children["chance"] /= 1 + both
+        chosen = np.flatnonzero(has_choice(children))
+        movers = children["player"][chosen]
+        children["last_choice"][chosen, movers] = self.size[NODES] + chosen
+        children["choices_made"][chosen, movers] += 1
+        return _filled_in(children, after.array), after
+
+    def _note_cards(self, nodes: Array, tables: Array) -> None:
+        """Update `seen` where a seat has just seen one of the unnamed cards."""
+        in_view = (tables["public"][:, None] | tables["private"][:, :2]) & self._holdings.open_bits
+        news = (in_view != self._in_view[nodes["seen"]]).any(axis=1) & (nodes["legal"] != 0)
+        while news.any():
+            row = news.argmax()
+            alike = news & (nodes["seen"] == nodes["seen"][row]) & (in_view == in_view[row]).all(1)
+            nodes["seen"][alike] = self._number_of(self.seen[nodes["seen"][row]], tables[row])
+            news &= ~alike
+
+    def _number_of(self, earlier: Seen, table: Array) -> int:
+        in_view = (table["public"] | table["private"][:2]) & self._holdings.open_bits
+        seen = tuple(
+            tuple(dict.fromkeys([*places, *bit_indices(bits)]))
+            for places, bits in zip(earlier, in_view, strict=True)
+        )
+        if seen not in self.seen:
+            deals = self._holdings.count_deals(seen)
+            check_size(DEALS, deals)
+            self.seen.append(seen)
+            self._in_view = np.vstack([self._in_view, in_view])
+            self._counts = np.vstack([self._counts, [*map(self._holdings.count, seen), deals]])
+        return self.seen.index(seen)
+
+    def _count(self, nodes: Array) -> None:
+        seen, chooses = nodes["seen"], has_choice(nodes)
+        counts = {
+            NODES: len(nodes),
+            INFORMATION_SETS: self._counts[seen[chooses], nodes["player"][chooses]].sum(),
+            # A showdown of pairs needs one sweep over the holdings, not one over the deals.
+            PAYOFFS: self._counts[
+                seen[nodes["legal"] == 0], 0 if self._holdings.pairs else 2
+            ].sum(),
+        }
+        for what, count in counts.items():
+            self.size[what] += int(count)
+            check_size(what, self.size[what])
+
+
+def has_choice(nodes: Array) -> Array:
+    return np.asarray(np.bitwise_count(nodes["legal"]) > 1)
+
+
+def _played(tables: TableBatch, rows: Array, actions: Array, picks: Array) -> TableBatch:
+    after = tables.take(rows)
+    after.array["scripted_draw"] = picks
+    after.play(after.rows, actions, deal_on=False)
+    return after
+
+
+def _filled_in(nodes: Array, tables: Array) -> Array:
+    nodes["pick"], nodes["player"], nodes["legal"] = (
+        tables[f] for f in ("drawn", "player", "legal")
+    )
+    return nodes
+
+
+def _set_bits(bits: Array, width: int) -> tuple[Array, Array]:
+    rows, places = np.nonzero(bits[:, None] >> np.arange(width) & 1)
+    return rows.copy(), places.copy()  # contiguous, as the engine needs them
