@@ -69,6 +69,10 @@ class Questions:
         """Return the number of orders of its hole cards in which an agent must be asked."""
         return 1 if getattr(agent, "ignores_hole_order", False) else self._tree.holdings.orders
 
+    def roots_for(self, agent: Any, root: Array) -> Array:
+        """Return a range, given as [orders, holdings], with a row for each order asked."""
+        return root if self.orders_for(agent) > 1 else root.mean(axis=0, keepdims=True)
+
     def root_of(self, agent: Any) -> Array:
         """Return the chance that an agent makes the seat's moves so far, as [orders, holdings]."""
         return np.ones((self._tree.holdings.orders, self._seat.root.stop))
@@ -89,19 +93,15 @@ class Questions:
         Plans can be averaged, so the members of a mixture, and the two orders of a pair, are each
         asked as an agent of their own. `advance` is told each share of the work as it is done.
         """
-        members, total = [each for each in agent.components() if each[0]], None
+        members = [(share, member) for share, member in agent.components() if share]
+        count, total = sum(self.orders_for(member) for _, member in members), None
         for share, member in members:
-            orders, roots = self.orders_for(member), root_of(member)
-            roots = roots if orders > 1 else roots.mean(axis=0, keepdims=True)
-            for order in range(orders):
-                plan = self._seat.plan_of(
-                    partial(self.ask, member, order),
-                    roots[order] * (share / orders),
-                    _threads_for(member, threads),
-                    lambda done, parts=len(members) * orders: advance(done / parts),  # type: ignore[misc]
-                )
+            roots = self.roots_for(member, root_of(member))
+            for order, root in enumerate(roots * (share / len(roots))):
+                asking = partial(self.ask, member, order), root, _threads_for(member, threads)
+                plan = self._seat.plan_of(*asking, lambda done: advance(done / count))
                 total = plan if total is None else np.add(total, plan, out=total)
-                del plan
+                del plan  # before the next one is made
         assert total is not None
         return total
 

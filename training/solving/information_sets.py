@@ -92,7 +92,7 @@ def information_sets_of(
 ) -> InformationSets:
     """`roots` has each seat's range, as [orders, holdings]. The rival responds or plays `agent`."""
     orders = range(questions[0].orders_for(agent))
-    roots = [root if len(orders) > 1 else root.mean(axis=0, keepdims=True) for root in roots]
+    roots = [questions[0].roots_for(agent, root) for root in roots]
     policies = [[each.policy_of(agent, order, threads) for order in orders] for each in questions]
     plans = [list(map(partial(game.plan, seat), policies[seat], roots[seat])) for seat in range(2)]
     own = rivals = [np.mean(each, axis=0) for each in plans]
