@@ -7,7 +7,7 @@ import typer
 
 from pokerzoo.cli import arguments
 from pokerzoo.cli.output import show_json, show_table
-from pokerzoo.cli.terminal import announce_compiling, task_bar
+from pokerzoo.cli.terminal import announce_compiling, say, task_bar
 
 if TYPE_CHECKING:
     from pokerzoo.training.solve import Solution
@@ -29,53 +29,96 @@ def solve(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.npz", help="Save the equilibrium, as an agent.")
     ] = None,
+    boards: Annotated[
+        int | None,
+        arguments.count_option("How many boards to measure on. The default suits their size."),
+    ] = None,
+    board_seed: Annotated[
+        int, arguments.count_option("Names the boards. 0 is the test set, so tune with 1.")
+    ] = 0,
+    ranges: Annotated[
+        str | None,
+        typer.Option(metavar="AGENT", help="Deal hidden cards as if it made the start's moves."),
+    ] = None,
     seed: Annotated[int, arguments.count_option("Fixes the samples of agents that search.")] = 0,
+    threads: arguments.Threads = 2,
     as_json: arguments.AsJson = False,
 ) -> None:
-    """Solve a two-player endgame, and compute agents' exact exploitability in it."""
+    """Compute agents' exact exploitability, and an equilibrium, from a two-player start."""
     from pokerzoo.training.agents.tabular import check_destination
-    from pokerzoo.training.solve import solve
+    from pokerzoo.training.solve import Interrupted, solve
+    from pokerzoo.training.solving import Equilibrium
 
     if agents_only and (out or not agents):
         raise typer.BadParameter("--agents-only needs an agent, and leaves nothing for --out")
+    if out and boards:
+        raise typer.BadParameter("--out saves one equilibrium, so it cannot go with --boards")
     if out:
         check_destination(out)
     announce_compiling()
-    with task_bar("Counting") as progress:
-        solution = solve(
-            game,
-            agents or [],
-            options=arguments.options_from(game, options),
-            tolerance=None if agents_only else tolerance,
-            seed=seed,
-            progress=progress,
-        )
-        if out and solution.equilibrium:
-            solution.equilibrium.agent.save(out)
-    if as_json:
-        show_json(solution.to_dict())
-    else:
-        _show(solution)
+    show = (lambda solution: show_json(solution.to_dict())) if as_json else _show
+    try:
+        with task_bar("Counting") as progress:
+            solution = solve(
+                game,
+                agents or [],
+                options=arguments.options_from(game, options),
+                tolerance=None if agents_only else tolerance,
+                boards=0 if out else boards,
+                board_seed=board_seed,
+                ranges=ranges,
+                seed=seed,
+                num_threads=threads,
+                progress=progress,
+            )
+            if out and isinstance(solution.equilibrium, Equilibrium):
+                solution.equilibrium.agent.save(out)
+    except Interrupted as stop:
+        say("Stopped early, so these are the figures so far.")
+        show(stop.solution)
+        raise
+    show(solution)
+    if out and not solution.equilibrium:
+        raise ValueError(f"this start is too large for an equilibrium, so {out} was not written")
+    if not (agents_only or solution.equilibrium):
+        say("This game is too large for an equilibrium, so only the agents were measured.")
 
 
 def _show(solution: "Solution") -> None:
     from pokerzoo.training.arena.describing import title_of
+    from pokerzoo.training.over_boards import Equilibria
 
-    game = solution.spec.game
+    equilibrium, count = solution.equilibrium, len(solution.boards)
     heading = f"{title_of(solution.spec)}: {solution.information_sets:,} information sets"
+    if count:
+        which = "" if solution.board_seed is None else f" of board seed {solution.board_seed}"
+        heading += f" on each of {count:,} boards{which}" if count > 1 else f" on a board{which}"
+    if solution.ranges:
+        heading += f", from the ranges of {solution.ranges.name}"
     findings: list[tuple[str, Any]] = [(agent.name, found) for agent, found in solution.responses]
-    if solution.equilibrium:
-        heading += f", worth {solution.equilibrium.value:+z.4f} {game.unit} to seat 0"
-        findings.append(("equilibrium", solution.equilibrium))
+    if equilibrium:
+        heading += f", worth {equilibrium.value:+z.4f} {solution.spec.game.unit} to seat 0"
+        findings.append(("equilibrium", equilibrium))
+    if isinstance(equilibrium, Equilibria) and equilibrium.value_ci95:
+        solved = (
+            "" if len(equilibrium.values) == count else f", on {len(equilibrium.values)} of them"
+        )
+        heading += f" ({_span(equilibrium.value_ci95, '+')}{solved})"
+    columns = ["agent", "exploitability", *["95% interval"] * bool(count)]
     rows = [
-        [name, *(f"{figure:z.4f}" for figure in (found.exploitability, *found.by_seat))]
+        [name, f"{found.exploitability:z.4f}", *([_span(found.ci95)] if count else [])]
+        + [f"{figure:z.4f}" for figure in found.by_seat]
         for name, found in findings
     ]
-    columns = ["agent", "exploitability", "a response wins in seat 0", "in seat 1"]
-    show_table(heading, columns, rows)
-    means = [
-        [name, str(len(runs)), f"{mean:.4f}", "{:.4f} to {:.4f}".format(*ci95) if ci95 else "-"]
-        for name, runs, mean, ci95 in solution.groups
-    ]
-    if means:
-        show_table("Groups of runs", ["group", "runs", "exploitability", "95% interval"], means)
+    show_table(heading, [*columns, "a response wins in seat 0", "in seat 1"], rows)
+    if solution.groups:
+        rows = [[g.name, str(len(g.runs)), f"{g.mean:.4f}", _span(g.ci95)] for g in solution.groups]
+        show_table("Groups of runs", ["group", "runs", "exploitability", "95% interval"], rows)
+    if gaps := solution.differences:
+        rows = [[gap.name, f"{gap.mean:+z.4f}", _span(gap.ci95, "+")] for gap in gaps]
+        heading = f"Against {gaps[0].against}, on the same boards"
+        show_table(heading, ["agent", "more exploitable by", "95% interval"], rows)
+
+
+def _span(bounds: tuple[float, float] | None, sign: str = "") -> str:
+    return "-" if bounds is None else f"{bounds[0]:{sign}z.4f} to {bounds[1]:{sign}z.4f}"

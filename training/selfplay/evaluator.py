@@ -6,6 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
+from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.training.agents import Agent
 from pokerzoo.training.agents.neural import agent_of
@@ -13,14 +14,16 @@ from pokerzoo.training.arena import evaluate
 from pokerzoo.training.arena.evaluation import spawn_seeds
 from pokerzoo.training.arena.statistics import half_width
 from pokerzoo.training.networks import load_checkpoint
+from pokerzoo.training.over_boards import BoardSet
+from pokerzoo.training.ranges.boards import TUNING_SEED, as_players_know
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.responses import trained_response
 from pokerzoo.training.selfplay.run_folder import RunFolder
 from pokerzoo.training.selfplay.schema import PAST, SELF
 from pokerzoo.training.selfplay.trainer import Trainer
-from pokerzoo.training.solving import Endgame
 
 _FEWEST_DEALS_FOR_BEST = 200
+_USUAL_SETS_TO_LOG, _MOST_SETS_TO_LOG = 400_000, 12_000_000  # information sets, on all the boards
 Row = dict[str, float]  # of the log
 
 
@@ -29,9 +32,7 @@ class Evaluator:
 
     def __init__(self, config: TrainConfig, panel: Mapping[str, Agent]):
         self._config, self._panel, self._specs = config, panel, config.specs()
-        self._endgame = None
-        with suppress(ValueError):  # it has no start that can be solved
-            self._endgame = Endgame(self._specs[0]) if len(self._specs) == 1 else None
+        self._boards = _boards_to_log(self._specs[0]) if len(self._specs) == 1 else None
 
     def figures(self, trainer: Trainer, run: RunFolder) -> Row:
         """Evaluate the present weights. Returns a row for the log, with the best checkpoint."""
@@ -47,8 +48,8 @@ class Evaluator:
             row["approximate_exploitability"] = payoffs.mean().item()
         evaluated = (each for each in run.log if "panel" in each)
         earlier = [each for each in evaluated if run.checkpoint_at(each["steps"]).exists()]
-        if self._endgame and not trainer.collector.player.keeps_memory:
-            row["exploitability"] = self._endgame.best_response(agent).exploitability
+        if self._boards:
+            row["exploitability"] = self._boards.exploitability(agent, self._config.threads)
             best = min([row, *earlier], key=lambda each: each.get("exploitability", np.inf))
             return row | {"best_steps": best["steps"]}
         margins = {row["steps"]: 0.0}
@@ -73,3 +74,12 @@ class Evaluator:
         seed, deals = spawn_seeds(self._config.seed, 1)[0], max(deals // len(self._specs), 2)
         results = [evaluate(spec, [agent, rival], deals=deals, seed=seed) for spec in self._specs]
         return np.concatenate([each.payoffs[:, 0] for each in results])
+
+
+def _boards_to_log(spec: GameSpec) -> BoardSet | None:
+    """Return the boards for exact exploitability, which are the same in every run of a game."""
+    with suppress(ValueError):  # it has no start that can be solved
+        boards = BoardSet(as_players_know(spec), TUNING_SEED, budget=_USUAL_SETS_TO_LOG)
+        if boards.information_sets * len(boards.boards) <= _MOST_SETS_TO_LOG:
+            return boards
+    return None

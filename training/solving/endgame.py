@@ -110,6 +110,7 @@ class Endgame:
         self.subgame = game = Subgame(self.spec)
         self.information_sets = game.tree.information_sets * game.tree.holdings.orders
         self._questions = [Questions(game.tree, seat) for seat in game.seats]
+        self._ranges_as_given = ranges
         self._ranges_of = None if ranges is None else load_agent(ranges, self.spec)
         self._roots = [each.root_of(self._ranges_of) for each in self._questions]
         self._ranges = [root.mean(axis=0) for root in self._roots]
@@ -125,7 +126,7 @@ class Endgame:
         Returns:
             The response.
         """
-        agent = load_agent(agent, self.spec, seed)
+        agent = self._loaded(agent, seed)
         return self._response_to(lambda seat: self._plan_of(agent, seat))
 
     def equilibrium(self, tolerance: float = 1e-3, max_iterations: int = 10_000) -> Equilibrium:
@@ -194,6 +195,11 @@ class Endgame:
                 self._progress("Listing the policy", seat.seat + end / len(seat.nodes), 2)
         return np.concatenate(keys), np.concatenate(rows)
 
+    def _loaded(self, agent: Any, seed: int) -> Agent:
+        if self._ranges_of and agent == self._ranges_as_given:
+            return self._ranges_of
+        return load_agent(agent, self.spec, seed)
+
     def _response_to(self, plan_of: Callable[[int], Array]) -> BestResponse:
         """Only one seat's plan is kept at a time, since a large one takes over 100 MB."""
         answers = [self.subgame.best_response(1 - seat, against=plan_of(seat)) for seat in range(2)]
@@ -212,7 +218,7 @@ class Endgame:
             self._progress(f"Asking {agent.name}", done, 2)
 
         # Its moves so far also tell which member of a mixture is playing.
-        made_the_moves = self._ranges_of is not None and self._ranges_of.id == agent.id
+        made_the_moves = agent is self._ranges_of
         root_of = questions.root_of if made_the_moves else lambda member: self._roots[seat]
         with one_torch_thread():
             return questions.plan_of(agent, root_of, self._threads, advance)
