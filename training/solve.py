@@ -147,8 +147,8 @@ def solve(
 ) -> Solution:
     """Compute the exact exploitability of agents in a two-player start, and its equilibrium.
 
-    If some of the start's face-up cards are `?`, it is solved on one *board* (a deal of those cards)
-    at a time, and the figures are means over the boards.
+    If some of the start's face-up cards are `?`, it is solved on one *board* (a deal of those
+    cards) at a time, and the figures are means over the boards.
 
     Args:
         game: A name, an environment or a `GameSpec`. It must have two players and a start (a

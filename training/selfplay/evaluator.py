@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -17,7 +18,7 @@ from pokerzoo.training.networks import load_checkpoint
 from pokerzoo.training.over_boards import BoardSet
 from pokerzoo.training.ranges.boards import TUNING_SEED, as_players_know
 from pokerzoo.training.selfplay.config import TrainConfig
-from pokerzoo.training.selfplay.responses import trained_response
+from pokerzoo.training.selfplay.responses import approximate_exploitability
 from pokerzoo.training.selfplay.run_folder import RunFolder
 from pokerzoo.training.selfplay.schema import PAST, SELF
 from pokerzoo.training.selfplay.trainer import Trainer
@@ -44,8 +45,9 @@ class Evaluator:
         }
         row = {"steps": trainer.steps, "panel": fmean(scores.values()), **scores}
         if self._config.response_steps:
-            payoffs = self._play(trained_response(trainer, agent), agent, deals)
-            row["approximate_exploitability"] = payoffs.mean().item()
+            play = partial(self._play, deals=deals)
+            found = approximate_exploitability(trainer, agent, self._panel, scores, play)
+            row["approximate_exploitability"] = found
         evaluated = (each for each in run.log if "panel" in each)
         earlier = [each for each in evaluated if run.checkpoint_at(each["steps"]).exists()]
         if self._boards:
