@@ -15,6 +15,8 @@ def misbehave(how, worker, report):
         os.kill(os.getpid(), signal.SIGKILL)
     if how == "refused":
         raise ValueError("no")
+    if how == "buggy":
+        raise KeyError("oops")
     if how == "crashes":
         sys.exit(1)
     warnings.warn("careful", stacklevel=1)

@@ -1,6 +1,5 @@
 """`pokerzoo results` and `pokerzoo curves`: groups of runs as a table, and as a figure."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,8 @@ from pokerzoo.cli.output import show_json, show_table
 from pokerzoo.cli.terminal import console, printable, say
 
 if TYPE_CHECKING:
-    from pokerzoo.training.arena.scores import GroupScore
+    from pokerzoo.training.experiments.result_tables import ResultTable
+    from pokerzoo.training.storage.groups import Group
 
 Folders = Annotated[
     list[Path], typer.Argument(metavar="FOLDER...", help="Runs, groups of runs, or sweeps.")
@@ -20,15 +20,30 @@ Labels = Annotated[
     list[str] | None,
     typer.Option("--label", metavar="TEXT", help="A group's name; give one for each."),
 ]
-_COLUMN_HELP = "A column of progress.csv; panel is the reward against the evaluation opponents."
-_AXIS_LABELS = {"panel": "reward per hand against the panel", "steps": "learner steps"}
+Column = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="A column of progress.csv. Default: exploitability if every run logs it, or else "
+        "panel, the reward against the evaluation opponents.",
+    ),
+]
+_AXIS_LABELS = {
+    "panel": "reward per hand against the panel",
+    "steps": "learner steps",
+    "seconds": "seconds, with evaluation",
+    "train_seconds": "seconds of training",
+}
 
 
 def results(
     folders: Folders,
-    column: Annotated[
+    column: Column = None,
+    against: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help=f"{_COLUMN_HELP} Default: exploitability, else panel."),
+        typer.Option(
+            metavar="GROUP", help="Give each difference from this group: its name or its folder."
+        ),
     ] = None,
     labels: Labels = None,
     as_json: AsJson = False,
@@ -36,46 +51,45 @@ def results(
     latex: Annotated[bool, typer.Option("--latex", help="Print a LaTeX table.")] = False,
 ) -> None:
     """Tabulate each group's mean and 95% interval at the runs' last checkpoints."""
-    from pokerzoo.training.arena.scores import group_score, usual_column
-    from pokerzoo.training.arena.tables import latex_table, write_scores_csv
+    from pokerzoo.training.experiments.result_tables import ResultTable
+    from pokerzoo.training.experiments.results import chosen_by, scores_of
 
     if as_json and latex:
         raise ValueError("choose one of --json and --latex")
-    groups = _groups(folders, labels)
-    column = column or usual_column(groups)
-    scores = [group_score(name, runs, column) for name, runs in groups.items()]
+    groups, column = _groups(folders, labels, column)
+    scores = scores_of(groups, column)
+    table = ResultTable(column, scores, None if against is None else chosen_by(against, scores))
     if csv:
-        write_scores_csv(csv, scores, column)
+        table.write_csv(csv)
+    remarks = [remark for score in scores for remark in score.remarks]
+    if not (as_json or latex):
+        _show(table, remarks)
+        return
     if as_json:
-        show_json({"column": column, "groups": [asdict(score) for score in scores]})
-    elif latex:
-        console(needs_reader=False).out(latex_table(scores, column))
+        show_json(table.to_dict())
     else:
-        _show(scores, column)
+        console(needs_reader=False).out(table.as_latex())
+    for remark in remarks:
+        say(remark)
 
 
-def _show(scores: list["GroupScore"], column: str) -> None:
-    from pokerzoo.training.arena.tables import score_cells
-
-    cells = score_cells(scores)
-    show_table(
-        f"The last checkpoint's {_AXIS_LABELS.get(column, column)}, over finished runs:",
-        ["group", "runs", "steps", "mean", "95% interval"],
-        [
-            [c.name, c.runs, c.steps, c.mean, f"{c.low} to {c.high}" if c.low else "-"]
-            for c in cells
-        ],
-    )
-    for run in (run for score in scores for run in score.runs if not run.finished):
-        so_far = "" if run.value is None else f": {run.value:.3g} at {run.steps:,} steps"
-        console(needs_reader=False).out(printable(f"{run.path} is unfinished{so_far}"))
+def _show(table: "ResultTable", remarks: list[str]) -> None:
+    headings, *rows = table.as_text()
+    title = f"The last checkpoint's {_AXIS_LABELS.get(table.column, table.column)}"
+    versus = f", and its difference from {table.base.name}" if table.base else ""
+    show_table(f"{title}, over finished runs{versus}:", headings, rows)
+    for line in *table.legend(), *remarks:
+        console(needs_reader=False).out(printable(line))
 
 
 def curves(
     folders: Folders,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .pdf, .png or .svg to write.")],
-    column: Annotated[str, typer.Option(metavar="NAME", help=_COLUMN_HELP)] = "panel",
-    x: Annotated[str, typer.Option(metavar="NAME", help="The column for the x axis.")] = "steps",
+    column: Column = None,
+    x: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="The column for the x axis, such as train_seconds."),
+    ] = "steps",
     band: Annotated[
         str, typer.Option(metavar="KIND", help="range (lowest to highest run) or ci95.")
     ] = "range",
@@ -88,33 +102,42 @@ def curves(
 
     require("report", "pokerzoo curves")
     from pokerzoo.envs.checks import one_of
-    from pokerzoo.training.arena import plots
-    from pokerzoo.training.arena.curves import BANDS, curve_of
+    from pokerzoo.training.experiments import plots
+    from pokerzoo.training.experiments.curves import BANDS, curve_of
+    from pokerzoo.training.experiments.results import column_for
     from pokerzoo.training.storage.files import check_writable, write_atomically
 
     kind = one_of(f"ending of {out}", out.suffix[1:], plots.FORMATS)
     band = one_of("band", band, BANDS)
     check_writable(out)
-    groups = _groups(folders, labels)
-    drawn = {name: curve_of(runs, column, x, band, log) for name, runs in groups.items()}
+    groups, column = _groups(folders, labels, column)
+    x = column_for(groups, x)
+    drawn = {group.name: curve_of(group.runs, column, x, band, log) for group in groups}
+    if not any(curve.runs for curve in drawn.values()):
+        raise ValueError(f"no run has logged {column} yet, so there is nothing to draw")
     note = f"bands: {BANDS[band]}" + (", on the log scale" if log and band == "ci95" else "")
     figure = plots.learning_curves(
         drawn,
         _AXIS_LABELS.get(column, column),
         x_label=_AXIS_LABELS.get(x, x),
         title=title,
-        note=note if any(curve.runs > 1 for curve in drawn.values()) else "",
+        note=note if any(len(curve.runs) > 1 for curve in drawn.values()) else "",
         log=log,
     )
     write_atomically(out, plots.as_bytes(figure, kind))
+    for remark in (remark for group in groups for remark in group.remarks()):
+        say(remark)
     say(f"Wrote {out}")
 
 
-def _groups(folders: list[Path], labels: list[str] | None) -> dict[str, list[Path]]:
-    from pokerzoo.training.storage.runs import groups_in
+def _groups(
+    folders: list[Path], labels: list[str] | None, column: str | None
+) -> tuple[list["Group"], str]:
+    """Find and name the groups, and choose the column to compare them by."""
+    from pokerzoo.training.experiments.results import column_for, labelled, warn_if_unlike
+    from pokerzoo.training.storage.groups import find_groups
 
-    groups = groups_in(folders)
-    names = labels or list(groups)
-    if not len(groups) == len(names) == len(set(names)):
-        raise ValueError(f"give each group a --label of its own, or none: {'; '.join(groups)}")
-    return dict(zip(names, groups.values(), strict=True))
+    groups = labelled(find_groups(folders), labels or [])
+    column = column_for(groups, column)
+    warn_if_unlike(groups, column)
+    return groups, column

@@ -52,12 +52,13 @@ def _show(result: "League") -> None:
     game, standings = result.spec.game, result.standings
     numbers = [str(number + 1) for number in range(len(standings))]
     names = [
-        f"{number} {each.agent}" + (f" ({len(each.ids)} runs)" if len(each.ids) > 1 else "")
+        f"[{number}] {each.agent}" + (f" ({len(each.ids)} runs)" if len(each.ids) > 1 else "")
         for number, each in zip(numbers, standings, strict=True)
     ]
     matrix = [[name, *_margins(result, row)] for row, name in enumerate(names)]
     show_table(
-        f"{title_of(result.spec)}: {result.deals:,} deals per pair, seed {result.seed}"
+        f"{title_of(result.spec)}{f', {result.folder}' if result.folder else ''}: "
+        f"{result.deals:,} deals per pair, seed {result.seed}"
         f"{', with the control variate' if result.control_variate else ''}. "
         f"Row against column, in {game.unit} per hand (half of the 95% interval):",
         ["agent", *numbers],

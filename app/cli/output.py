@@ -42,7 +42,7 @@ def saving(result: "Evaluation | League", csv: Path | None, report: Path | None)
 
             write_csv(csv, result)
         if report:
-            from pokerzoo.training.arena.report import write_report
+            from pokerzoo.training.experiments.report import write_report
 
             write_report(report, result)
 

@@ -12,8 +12,8 @@ from pokerzoo.cli.output import show_table
 from pokerzoo.cli.terminal import announce_compiling, say, task_bar
 
 if TYPE_CHECKING:
+    from pokerzoo.training.experiments.sweep import RunProgress
     from pokerzoo.training.selfplay.config import TrainConfig
-    from pokerzoo.training.sweep import RunProgress
 
 
 def train(
@@ -33,9 +33,10 @@ def train(
     from pokerzoo.envs.extras import require
 
     require("train", "pokerzoo train")
+    from pokerzoo.training.experiments.sweep import Workers
+    from pokerzoo.training.experiments.sweep import sweep as train_groups
     from pokerzoo.training.selfplay.config import load_config
     from pokerzoo.training.selfplay.run_folder import RunFolder
-    from pokerzoo.training.sweep import sweep as train_groups
     from pokerzoo.training.train import train as train_run
 
     if seeds is None and jobs != 1:
@@ -47,10 +48,8 @@ def train(
             recipe = RunFolder(out.expanduser()).check(recipe, resume)
             train_run(recipe, out, resume, lambda row: show("", recipe, row))
         else:
-            group, imports = {"": recipe}, imports or []
-            train_groups(
-                group, out, seeds, resume, jobs=jobs, imports=imports, progress=show, say=say
-            )
+            workers = Workers(jobs, None, imports or [], show, say)
+            _report(train_groups({"": recipe}, out, seeds, resume, workers), seeds)
     if seeds is None:
         say(f"The run is in {out}; name that folder as an agent to use its best checkpoint.")
     else:
@@ -85,22 +84,13 @@ def sweep(
     from pokerzoo.envs.extras import require
 
     require("train", "pokerzoo sweep")
-    from pokerzoo.training.sweep import plan_sweep
-    from pokerzoo.training.sweep import sweep as train_groups
+    from pokerzoo.training.experiments.sweep import Workers, plan_sweep
+    from pokerzoo.training.experiments.sweep import sweep as train_groups
 
     groups = plan_sweep(configs, grid or [], _changes(settings, options))
     with _training() as show:
-        train_groups(
-            groups,
-            out,
-            seeds,
-            resume,
-            jobs=jobs,
-            address=address,
-            imports=imports or [],
-            progress=show,
-            say=say,
-        )
+        workers = Workers(jobs, address, imports or [], show, say)
+        _report(train_groups(groups, out, seeds, resume, workers), len(groups) * seeds)
     say(f"The runs are in {out}, which pokerzoo results, curves and league take as it is.")
 
 
@@ -128,26 +118,32 @@ def benchmark(
 
     for extra in "train", "report":
         require(extra, "pokerzoo benchmark")
-    from pokerzoo.training.arena.baselines import MEASURES
-    from pokerzoo.training.benchmark import GRIDS
-    from pokerzoo.training.benchmark import benchmark as run_benchmark
+    from pokerzoo.training.experiments.baselines import MEASURES, table_of
+    from pokerzoo.training.experiments.benchmark import GRIDS
+    from pokerzoo.training.experiments.benchmark import benchmark as run_benchmark
+    from pokerzoo.training.experiments.sweep import Workers
 
     with _training() as show:
-        tables = run_benchmark(
-            algorithms or GRIDS,
-            out,
-            games or MEASURES,
-            grid or [],
-            scale,
-            resume,
-            jobs=jobs,
-            imports=imports or [],
-            progress=show,
-            say=say,
+        workers = Workers(jobs, None, imports or [], show, say)
+        outcome = run_benchmark(
+            algorithms or GRIDS, out, games or MEASURES, grid or [], scale, resume, workers
         )
-    for game, (headings, *rows) in tables.items():
+    for game in outcome.games:
+        headings, *rows = table_of(outcome.results, game)
         show_table(f"{game}, at the last checkpoint, with 95% intervals:", headings, rows)
     say(f"The data, the table and the figures are in {out}.")
+    _report(outcome.failures)
+
+
+def _report(failures: dict[str, str], runs: int | None = None) -> None:
+    """Name every run that failed and its cause, and end with an error if there is one."""
+    if not failures:
+        return
+    first, *others = (f"{name}: {cause}" for name, cause in failures.items())
+    for line in others:
+        say(line)
+    count = f"{len(failures)} of {runs or 'the'} runs"
+    raise ValueError(f"{count} did not finish (--resume tries them again). {first}")
 
 
 def _changes(settings: list[str] | None, options: list[str] | None) -> list[str]:

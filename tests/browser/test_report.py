@@ -2,7 +2,7 @@ import pytest
 from browser.kit import PHONE
 
 from pokerzoo.training.arena import evaluate, league
-from pokerzoo.training.arena.report import write_report
+from pokerzoo.training.experiments.report import write_report
 
 
 @pytest.mark.parametrize("play", [evaluate, league])

@@ -11,9 +11,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from training_help import tiny_config
 
 from pokerzoo.training.cluster import joined_ray, local_ray
-from pokerzoo.training.cluster.inputs import Inputs
-from pokerzoo.training.cluster.transfer import Changes, SweepFolder
-from pokerzoo.training.cluster.trials import gpu_share, only_reserved_gpus
+from pokerzoo.training.experiments.remote.inputs import Inputs
+from pokerzoo.training.experiments.remote.tasks import gpu_share, only_reserved_gpus
+from pokerzoo.training.experiments.remote.transfer import Changes, SweepFolder
 from pokerzoo.training.storage import runs
 from pokerzoo.training.train import train
 

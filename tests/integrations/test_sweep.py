@@ -16,9 +16,9 @@ import pytest
 from ray.cluster_utils import Cluster
 
 from pokerzoo.training.cluster import loopback_only
+from pokerzoo.training.experiments.sweep import Workers, plan_sweep, sweep
 from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.storage import runs
-from pokerzoo.training.sweep import plan_sweep, sweep
 from pokerzoo.training.train import train
 
 ROLLOUT = 256
@@ -162,7 +162,9 @@ def test_a_cluster_run_survives_a_killed_worker_and_an_interrupted_sweep(home, c
     with started(f"{command} --set total_steps={1000 * ROLLOUT}", home) as process:
         wait_for(lambda: len(log_of(run)) >= 3 or process.poll() is not None)
         assert process.poll() is None, finish(process)
-        (worker,) = [p for p in node.children(recursive=True) if "ImplicitFunc" in p.cmdline()[0]]
+        (worker,) = [
+            p for p in node.children(recursive=True) if "_train_and_send" in p.cmdline()[0]
+        ]
         worker.kill()
         before_kill = log_of(run)
         wait_for(lambda: len(log_of(run)) >= len(before_kill) + 3 or process.poll() is not None)
@@ -194,8 +196,8 @@ def test_workers_have_the_users_code_and_only_a_gpu_that_they_reserved(home, clu
 
 
 def test_a_workers_refusal_comes_back_as_one_line_and_spares_the_other_runs(home, cluster):
-    (home / "lost.toml").write_text(CONFIG + f'init = "{home / "parent.safetensors"}"')
-    (home / "parent.safetensors").write_text("on this machine only")
+    (home / "lost.toml").write_text(CONFIG + f'init = "{home / "parent/best.safetensors"}"')
+    train(load_config(home / "small.toml"), home / "parent")
     command = f"sweep lost.toml small.toml --seeds 1 --out out --address {cluster[0]}"
     with started(command, home) as process:
         error = finish(process, 1).splitlines()[-1]
@@ -208,15 +210,15 @@ def test_a_workers_refusal_comes_back_as_one_line_and_spares_the_other_runs(home
 def test_bad_input_is_refused_before_anything_is_written(home, monkeypatch):
     monkeypatch.chdir(home)
     plan = plan_sweep(["small.toml"])
+    outside = plan_sweep(["small.toml"], (), ["panel=bots:make:path=../home/bot.txt"])
+    monkeypatch.syspath_prepend(home)
     with pytest.raises(ValueError, match="HOST:PORT"):
-        sweep(plan, "out", address="127.0.0.1")
+        sweep(plan, "out", 1, False, Workers(address="127.0.0.1"))
     with socket.socket() as silent:  # bound, so that nobody else has the port, but not listening
         silent.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(ConnectionError, match="no Ray cluster answers"):
-            sweep(plan, "out", address=address)
+            sweep(plan, "out", 1, False, Workers(address=address))
         with pytest.raises(ValueError, match="within the current folder"):
-            sweep(
-                plan_sweep(["small.toml"], (), ["init=../home/small.toml"]), "out", address=address
-            )
+            sweep(outside, "out", 1, False, Workers(address=address))
     assert not (home / "out").exists()

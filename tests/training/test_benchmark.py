@@ -1,11 +1,14 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
+from run_help import write_run
 from training_help import pokerzoo
 
-from pokerzoo.training.arena.baselines import MEASURES, markdown_of
-from pokerzoo.training.benchmark import GRIDS, MOST_TRIALS, SEEDS, baselines
+from pokerzoo.training.experiments.baselines import MEASURES, SEEDS, baselines, markdown_of
+from pokerzoo.training.experiments.benchmark import GRIDS
+from pokerzoo.training.experiments.benchmark_folder import MOST_TRIALS, results_in, with_baselines
 from pokerzoo.training.selfplay.config import load_config
 
 ROOT = Path(__file__).parents[2]
@@ -20,10 +23,10 @@ def test_the_baselines_had_equal_budgets(algorithm):
     result = baselines()[algorithm]
     assert len(result["tuning"]) == MOST_TRIALS
     assert " ".join(result["settings"]) == min(result["tuning"], key=result["tuning"].get)
-    for game, measures in MEASURES.items():
+    for game, measure in MEASURES.items():
         config, curves = load_config(ROOT / f"configs/benchmark/{game}.toml"), result["games"][game]
         assert 0 <= curves["steps"][-1] - config.total_steps < config.rollout_size
-        assert {len(curves[measure]) for measure in measures} == {SEEDS}
+        assert (list(curves), len(curves[measure])) == (["steps", measure], SEEDS)
 
 
 def test_the_best_trial_is_trained_and_a_finished_benchmark_is_not_trained_again(tmp_path):
@@ -42,6 +45,45 @@ def test_the_best_trial_is_trained_and_a_finished_benchmark_is_not_trained_again
     assert "--resume" in pokerzoo(*command).err
     assert "0 of 3 runs to train" in pokerzoo(*command, "--resume").err
     assert (tmp_path / "results.json").read_text("utf-8") == text
+
+
+def test_a_later_command_keeps_the_rows_of_a_released_folder(tmp_path):
+    out = shutil.copytree(ROOT / "tests/release/532bac1/files/benchmark", tmp_path / "out")
+    stored = json.loads((out / "results.json").read_text("utf-8"))["ppo,scale=0.005"]
+    flags = "--game", "cow_endgame_small", "--scale", "0.005", "--jobs", "1", "--out", out
+    resumed = pokerzoo("benchmark", "ppo", "--grid", "network.width=4", *flags, "--resume")
+    assert "0 of 3 runs to train" in resumed.err
+
+    shutil.copytree(out / "ppo,scale=0.005", out / "mine")  # as another command would leave it
+    shown = pokerzoo("benchmark", "ppo", "--grid", "network.width=4", *flags, "--resume").out
+    results = json.loads((out / "results.json").read_text("utf-8"))
+    assert results["mine"] == results["ppo,scale=0.005"] == stored
+    assert "mine" in shown
+    assert "`mine`" in (out / "table.md").read_text("utf-8")
+
+
+def test_a_row_says_how_it_departs_and_never_passes_for_a_baseline(tmp_path):
+    def write(folder, *values):
+        for seed, value in enumerate(values):
+            write_run(tmp_path / folder / f"seed_{seed}", value, seed=seed)
+
+    for trial in range(7):
+        write(f"mine/tuning/cow_endgame_small,epochs={trial}", 1)
+    write("mine/final/cow_endgame_small,epochs=1", 1, 2, "nan")
+    write("mine/final/israeli_poker,epochs=1", "nan")
+    write("ppo/tuning/cow_endgame_small,entropy=0.5", 1)
+    write("ppo/final/cow_poke_race,entropy=0.5", 1, 1, 1)
+    mmd = baselines()["mmd"]
+    for trial in mmd["tuning"]:
+        write(f"mmd/tuning/cow_endgame_small,{trial.replace(' ', ',')}", 1)
+    write(f"mmd/final/cow_poke_race,{','.join(mmd['settings'])}", 9, 9, 9)
+
+    lines = markdown_of(with_baselines(results_in(tmp_path))).splitlines()
+    assert "| `mine,trials=7` | 1.50 ± 6.35 (2 of 3 seeds finished) |  |" in lines
+    assert "| `mine,trials=7` |  | (0 of 3 seeds finished) |" in lines
+    assert "| `ppo,entropy=0.5` | 1.00 ± 0.00 |  |" in lines
+    assert "| `ppo` | 0.06 ± 0.41 | -1.02 ± 0.18 |" in lines
+    assert "| `mmd` | 9.00 ± 0.00 | -0.39 ± 0.10 |" in lines
 
 
 @pytest.mark.parametrize(

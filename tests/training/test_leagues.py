@@ -11,8 +11,8 @@ from training_help import first_legal, pokerzoo
 
 from pokerzoo.training.arena import League, evaluate, league
 from pokerzoo.training.arena.ratings import nash_mixture
-from pokerzoo.training.arena.report import write_report
 from pokerzoo.training.arena.tables import write_csv
+from pokerzoo.training.experiments.report import write_report
 from pokerzoo.training.selfplay.config import load_config
 
 CYCLE = np.array([[0.0, 1, -1], [-1, 0, 1], [1, -1, 0]])
@@ -115,9 +115,13 @@ def test_each_run_of_a_group_has_its_own_score():
     assert alone.member_results[0].rating == pytest.approx(alone.rating)
 
 
-def test_one_run_stands_for_its_checkpoints(tiny_run):
-    result = league("cow_poke", [tiny_run], deals=10)
-    assert [each.agent for each in result.standings] == ["512 steps", "1,024 steps"]
+def test_one_run_stands_for_its_checkpoints_and_is_named_in_the_report(tiny_run, tmp_path):
+    run = shutil.copytree(tiny_run, tmp_path / "my run")
+    shown = pokerzoo("league", "cow_poke", run, "--deals", 10, "--report", tmp_path / "r.html").out
+    assert re.findall(r"\[\d] \S+ steps", shown)[:2] == ["[1] 512 steps", "[2] 1,024 steps"]
+    page = html.unescape((tmp_path / "r.html").read_text("utf-8"))
+    _, *command = shlex.split(re.search("<code>(.*)</code>", page)[1])
+    assert pokerzoo(*command).out == shown
 
 
 def test_names_stay_text_in_spreadsheets_and_pages(tmp_path, tiny_run):

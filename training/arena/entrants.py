@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from pokerzoo.envs import GameSpec
 from pokerzoo.training.agents import Agent, builtin_names, load_agent
 from pokerzoo.training.storage.groups import find_groups, runs_under
-from pokerzoo.training.storage.runs import checkpoints_of, is_finished, is_run
+from pokerzoo.training.storage.run_status import FINISHED, read_run
+from pokerzoo.training.storage.runs import checkpoints_of, is_run
 
 MAX_MEMBERS = 64
 Groups = list[tuple[str | None, list[Any]]]  # each has a name, if one was given, and its agents
@@ -28,14 +29,10 @@ def load_entrants(
     agents: Sequence[Any] | Mapping[str, Any], spec: GameSpec, seed: int
 ) -> list[Entrant]:
     """Load the `agents` that `league` was given."""
-    given = [agents] if _is_name(agents) else agents
-    named: list[tuple[str | None, Any]] = (
-        list(given.items()) if isinstance(given, Mapping) else [(None, agent) for agent in given]
-    )
-    if len(named) == 1 and (folder := _folder_of(named[0][1], spec)):
+    if folder := sole_folder(agents, spec):
         groups = _parts_of(folder, spec)
     else:
-        groups = [group for name, agent in named for group in _entered(name, agent, spec)]
+        groups = [group for name, agent in _named(agents) for group in _entered(name, agent, spec)]
     sizes = [len(group) for _, group in groups]
     if len(groups) < 2 or min(sizes) == 0 or sum(sizes) > MAX_MEMBERS:
         raise ValueError(
@@ -43,6 +40,12 @@ def load_entrants(
             f"this is {sum(sizes)} in {len(groups)} entries"
         )
     return [_load_entrant(name, group, spec, seed) for name, group in groups]
+
+
+def sole_folder(agents: Sequence[Any] | Mapping[str, Any], spec: GameSpec) -> Path | None:
+    """Return the folder that a league was given alone, which then stands for its contents."""
+    named = _named(agents)
+    return _folder_of(named[0][1], spec) if len(named) == 1 else None
 
 
 def groups_of(agent: Any, spec: GameSpec, name: str | None = None) -> dict[str, list[Path]]:
@@ -82,6 +85,12 @@ def runs_of_group(agent: Any, spec: GameSpec) -> list[Path]:
     return next(iter(groups.values()), [])
 
 
+def _named(agents: Sequence[Any] | Mapping[str, Any]) -> list[tuple[str | None, Any]]:
+    if isinstance(agents, Mapping):
+        return list(agents.items())
+    return [(None, agent) for agent in ([agents] if _is_name(agents) else agents)]
+
+
 def _entered(name: str | None, agent: Any, spec: GameSpec) -> Groups:
     """Return the entrants that one of a league's `agents` stands for."""
     if not isinstance(agent, list | tuple):
@@ -103,8 +112,9 @@ def _load_entrant(name: str | None, given: list[Any], spec: GameSpec, seed: int)
     members = [load_agent(each, spec, seed) for each in given]
     name = name or " + ".join(member.name for member in members)
     folders = [_folder_of(each, spec) for each in given]
-    if any(folder and is_run(folder) and not is_finished(folder) for folder in folders):
-        name += " (unfinished)"
+    statuses = {read_run(folder).status for folder in folders if folder and is_run(folder)}
+    if marks := sorted(statuses - {FINISHED}):
+        name += f" ({', '.join(marks)})"
     # The id of a user's own object is only its name, which others may share.
     ids = [one.id if _is_name(each) else id(each) for each, one in zip(given, members, strict=True)]
     return Entrant(name, members, tuple(ids))

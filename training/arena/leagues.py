@@ -1,6 +1,7 @@
 """A round robin of agents, or of groups of runs."""
 
 import itertools
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import MAX_SEED, whole_number
-from pokerzoo.training.arena.entrants import Entrant, load_entrants
+from pokerzoo.training.arena.entrants import Entrant, load_entrants, sole_folder
 from pokerzoo.training.arena.evaluation import (
     DEFAULT_DEALS,
     MAX_DEALS,
@@ -91,6 +92,7 @@ class League:
         half_widths: Half the width of each cell's 95% confidence interval.
         too_few_samples: An array that says for each cell whether it had too few deals or runs.
         control_variate: Whether a control variate was used.
+        folder: The folder whose checkpoints, runs or groups are the entrants, if given alone.
     """
 
     spec: GameSpec
@@ -101,6 +103,7 @@ class League:
     half_widths: Array
     too_few_samples: Any = False
     control_variate: bool = False
+    folder: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Summarise the league for JSON.
@@ -113,6 +116,7 @@ class League:
             **provenance(self.spec, self.seed),
             "deals": self.deals,
             "control_variate": self.control_variate,
+            "folder": self.folder,
             "results": [asdict(standing) for standing in self.standings],
             "matrix": self.matrix.tolist(),
             "matrix_ci95": bounds.tolist(),
@@ -155,7 +159,9 @@ def league(
     """
     spec = table_for(game, [None, None], options)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    entrants = load_entrants(agents, spec, seed)
+    agents = agents if isinstance(agents, Mapping | str | os.PathLike) else list(agents)
+    entrants, folder = load_entrants(agents, spec, seed), sole_folder(agents, spec)
+    source = str(folder) if folder else None
     members = [member for entrant in entrants for member in entrant.members]
     team = np.repeat(np.arange(len(entrants)), [len(entrant.members) for entrant in entrants])
     deals = whole_number("deals", deals, 2, min(MAX_DEALS, MAX_PAYOFFS // len(members) ** 2))
@@ -219,7 +225,16 @@ def league(
         )
         for number, (name, group, _) in enumerate(entrants)
     ]
-    return League(spec, seed, deals, standings, matrix, *summary.cells, control_variate)
+    return League(
+        spec,
+        seed,
+        deals,
+        standings,
+        matrix,
+        *summary.cells,
+        control_variate,
+        source,
+    )
 
 
 def _mean(weighted: list[tuple[Any, float]]) -> Any:

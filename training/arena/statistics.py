@@ -69,6 +69,19 @@ def over_seeds(
     return Estimate(max(floor, mean), ci95 if several or shared else None)
 
 
+def unpaired_difference(first: Sequence[float], second: Sequence[float]) -> Estimate:
+    """Return the difference of two independent groups' means, with Welch's 95% interval."""
+    difference = float(np.mean(first) - np.mean(second))
+    sizes = np.array([len(first), len(second)])
+    if sizes.min() < 2:
+        return Estimate(difference, None)
+    variances = np.array([np.var(first, ddof=1), np.var(second, ddof=1)]) / sizes
+    total = variances.sum()
+    freedom = 1 / ((variances / total) ** 2 / (sizes - 1)).sum() if total else 1
+    margin = float(quantile(freedom) * np.sqrt(total))
+    return Estimate(difference, (difference - margin, difference + margin))
+
+
 def margin_of(payoffs: Array, hands: Array | float, max_loss: float) -> Margin:
     """Return the margin of each column of `payoffs` [deals, columns], from that many `hands`."""
     deviations = (column - column.mean(dtype=np.float64) for column in payoffs.T)

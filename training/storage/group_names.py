@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from pokerzoo.training.storage.run_records import IMPLIED, MACHINE_KEYS, Run, Settings
+from pokerzoo.training.storage.run_status import IMPLIED, MACHINE_KEYS, Run, Settings
 from pokerzoo.training.storage.settings import split_at_commas
 
 _FAMILY_KEYS = "game", "algorithm", "architecture"  # many other settings follow from these
@@ -46,7 +46,7 @@ def names_of(groups: Sequence[Sequence[Run]], roots: Sequence[Path]) -> list[str
             names.append(settings if home == top else f"{label(home)},{settings}")
         else:
             is_clear = len(tenants[home]) == 1 and own[number] not in given
-            names.append(_as_typed(label(home if is_clear else own[number]), group[0].settings))
+            names.append(as_typed(label(home if is_clear else own[number]), group[0].settings))
     counts = Counter(names)
     return [
         name if counts[name] == 1 else label(paths[0])
@@ -109,7 +109,7 @@ def _worded_folder(folder: Path, top: Path) -> Path:
     return folder
 
 
-def _as_typed(name: str, settings: Settings) -> str:
+def as_typed(name: str, settings: Settings) -> str:
     """Restore a grid's values, which a sweep's folder has escaped and without their spaces."""
     if not re.search(r",[^/]*=", name):
         return name

@@ -10,7 +10,7 @@ from typing import Any
 from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import PathLike
 from pokerzoo.training.storage.group_names import names_of
-from pokerzoo.training.storage.run_records import FINISHED, MACHINE_KEYS, Run, read_run
+from pokerzoo.training.storage.run_status import FINISHED, MACHINE_KEYS, Run, read_run
 
 
 @dataclass(frozen=True, eq=False)

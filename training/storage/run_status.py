@@ -55,6 +55,7 @@ class Run:
     rivals: dict[str, str] = field(default_factory=dict)  # the ids of its opponents and its panel
     columns: tuple[str, ...] = ()  # of the log
     last: dict[str, float] = field(default_factory=dict)  # the log's row for the last evaluation
+    steps: int = 0  # that it has saved
     log_hash: int = 0  # the same for a copy of the run
 
     @property
@@ -71,7 +72,9 @@ class Run:
         """Say why the run is not finished."""
         if self.status == DAMAGED:
             return f"{self.path} is damaged ({self.cause})"
-        return f"{self.path} {'has' if self.status == DIVERGED else 'is'} {self.status}"
+        if self.status == DIVERGED:
+            return f"{self.path} has diverged"
+        return f"{self.path} is unfinished{'' if self.last else ', and not yet evaluated'}"
 
 
 def read_run(path: Path) -> Run:
@@ -80,29 +83,26 @@ def read_run(path: Path) -> Run:
     try:
         settings = _settings_of(path)
         log = runs.read_log(path)
-        if not all(math.isfinite(row.get("steps", math.nan)) for row in log):
-            raise ValueError(f"{path / runs.PROGRESS}: a row has no steps")
     except (ValueError, OSError, RecursionError) as error:
         return Run(path, DAMAGED, str(error), settings)
     last = next((row for row in reversed(log) if row.keys() & _MEASURES), {})
     rivals, diverged = _provenance_of(path)
     if not all(math.isfinite(last.get(measure, 0)) for measure in _MEASURES):
         status = DIVERGED
-    elif last and last["steps"] >= settings.get("total_steps", 0):
+    elif last and last["steps"] >= settings["total_steps"]:
         status = FINISHED
     else:
         status = DIVERGED if diverged else UNFINISHED
     columns = tuple({name: None for row in log for name in row})
-    return Run(path, status, "", settings, rivals, columns, last, hash(repr(log)))
+    steps = int(log[-1]["steps"]) if log else 0
+    return Run(path, status, "", settings, rivals, columns, last, steps, hash(repr(log)))
 
 
 def _settings_of(run: Path) -> Settings:
     config = runs.config_of(run)
-    for key in "seed", "total_steps":
-        if not isinstance(_plain(config.get(key, 0)), int):
+    for key, value in ("seed", config.get("seed", 0)), ("total_steps", config.get("total_steps")):
+        if not isinstance(_plain(value), int):
             raise ValueError(f"{run / runs.CONFIG}: {key} must be a whole number")
-    if not config:
-        raise ValueError(f"{run / runs.CONFIG}: it is empty")
     settings = dict(_flattened(config))
     if settings.pop("format", None) == 1:  # it held the widths apart, whatever the network
         widths = {f"network.{key}": settings.pop(key) for key in _WIDTHS if key in settings}

@@ -17,12 +17,19 @@ class SweepFolder:
 
     def __init__(self, folder: Path):
         self.folder = folder
+        self._evaluations: list[tuple[str, dict[str, float]]] = []
 
     def fetch(self, run: str) -> Files:
         return Changes(self.folder / run).take()
 
-    def store(self, run: str, files: Files) -> None:
+    def store(self, run: str, files: Files, evaluation: dict[str, float] | None = None) -> None:
         unpack(files, self.folder / run)
+        self._evaluations += [(run, evaluation)] if evaluation else []
+
+    def take_evaluations(self) -> list[tuple[str, dict[str, float]]]:
+        """Return the rows of the evaluations that have come since the last call, by run."""
+        taken, self._evaluations = self._evaluations, []
+        return taken
 
 
 class Changes:

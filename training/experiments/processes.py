@@ -7,17 +7,20 @@ import multiprocessing
 import signal
 import sys
 import time
+import traceback
 import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
 RETRIES = 3
 Report = Callable[[Any], None]
 Task = Callable[[int, Report], None]  # given its worker's number, and a way to report progress
-_SECONDS_TO_STOP = 2
+_SECONDS_TO_STOP = 25  # a scheduler usually allows 30
+_MOST_WAITED, _SECONDS_TO_WAIT = 60, 0.05  # Windows cannot wait on 64 things at once
 
 
 def run_tasks(
@@ -34,7 +37,7 @@ def run_tasks(
             while waiting and idle:
                 worker, name = idle.pop(), waiting.popleft()
                 busy[worker.start(tasks[name])] = worker, name
-            for link in wait(list(busy)):
+            for link in _ready(list(busy)):
                 worker, name = busy[link]
                 kind, content = worker.receive()
                 if kind == "progress":
@@ -52,6 +55,23 @@ def run_tasks(
     return errors
 
 
+def failure_of(work: Callable[[], object]) -> str | None:
+    """Do the work, and return the cause if it fails. What looks like a bug shows its traceback."""
+    try:
+        work()
+    except (ValueError, OSError, ImportError) as error:
+        return str(error) or type(error).__name__
+    except Exception as error:
+        traceback.print_exc()
+        return f"{type(error).__name__}: {error}"
+    return None
+
+
+def _ready(links: list[Any]) -> list[Any]:
+    batches = [links[start : start + _MOST_WAITED] for start in range(0, len(links), _MOST_WAITED)]
+    return [link for batch in batches for link in wait(batch, _SECONDS_TO_WAIT / len(batches))]
+
+
 @contextmanager
 def _workers(count: int) -> Iterator[list["_Worker"]]:
     workers = [_Worker(number) for number in range(count)]
@@ -62,18 +82,18 @@ def _workers(count: int) -> Iterator[list["_Worker"]]:
 
 
 def _stop(workers: list["_Worker"]) -> None:
-    """Terminate the workers, and soon kill them, since one that is compiling would not respond."""
+    """Terminate the workers, which lets them save. Then kill them, or at once on another Ctrl-C."""
     running = [worker for worker in workers if worker.process]
     deadline = time.monotonic() + _SECONDS_TO_STOP
     try:
         for worker in running:
-            worker.link.close()
             worker.process.terminate()
         for worker in running:
             worker.process.join(max(deadline - time.monotonic(), 0))
     finally:
         for worker in running:
             worker.process.kill()
+            worker.link.close()
             worker.process = None
 
 
@@ -113,11 +133,8 @@ def _serve(number: int, link: Connection) -> None:
     try:
         while True:
             task = link.recv()
-            try:
-                task(number, lambda content: link.send(("progress", content)))
-                link.send(("done", None))
-            except (ValueError, OSError, ImportError) as error:
-                link.send(("failed", str(error)))
+            cause = failure_of(partial(task, number, lambda news: link.send(("progress", news))))
+            link.send(("failed" if cause else "done", cause))
     except (EOFError, ConnectionError):
         return
     finally:

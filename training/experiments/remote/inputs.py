@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pokerzoo.training.cluster.transfer import Files, pack, unpack
+from pokerzoo.training.experiments.remote.transfer import Files, pack, unpack
 from pokerzoo.training.storage import runs
 
 _FACTORY = re.compile(r"(?:^|[=,(])(\w+(?:\.\w+)*):\w+(?![\w=])")

@@ -12,13 +12,13 @@ from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.drawing.words import short_names
-from pokerzoo.training.arena.curves import Curve
+from pokerzoo.training.experiments.curves import Curve
 
-WIDTH = 7.0  # inches
+WIDTH, NARROW = 7.0, 3.9  # inches; the second can be read on a phone
 # Each format, with what keeps the date out of it, so that a figure is the same whenever it is made.
 FORMATS = {"pdf": {"CreationDate": None}, "png": {}, "svg": {"Date": None}}
 _BLUE = "#24609c"
-_LABEL_LETTERS_AN_INCH = 5
+_LABEL_LETTERS_AN_INCH, _TICKS_AN_INCH = 5, 1.2
 _COLOURS, _DASHES = 10, ["-", "--", ":", "-."]
 _MOST_MARKERS = 30
 _LOG_MARGIN = 3  # a logarithmic axis ends within this factor of the means
@@ -54,13 +54,16 @@ def learning_curves(
         for name, curve in zip(names, curves.values(), strict=True)
     ]
     columns = max(int(2 * _LABEL_LETTERS_AN_INCH * width) // (max(map(len, labels)) + 4), 1)
-    figure, axes = _figure(width, 1.5 + width / 4 + 0.22 * -(-len(labels) // columns))
+    figure, axes = _figure(width, 2.2 + width / 6 + 0.22 * -(-len(labels) // columns))
     lines = []
     for number, curve in enumerate(curves.values()):
         colour, dashes = f"C{number}", _DASHES[number // _COLOURS % len(_DASHES)]
         marker = "." if len(curve.x) <= _MOST_MARKERS else ""
         lines += axes.plot(curve.x, curve.mean, color=colour, ls=dashes, lw=1.4, marker=marker)
         axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, lw=0)
+        if len({run[0].tobytes() for run in curve.runs}) > 1:  # the mean hides each run's own pace
+            for run in curve.runs:
+                axes.plot(*run, color=colour, lw=0.5, alpha=0.6, marker="|", markevery=[-1])
     axes.grid(axis="y", color="0.9")
     axes.set_axisbelow(True)
     if log:
@@ -73,6 +76,7 @@ def learning_curves(
         axes.yaxis.set(major_locator=ticks, minor_formatter=NullFormatter())
         axes.yaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_major_formatter(EngFormatter())
+    axes.locator_params("x", nbins=round(width * _TICKS_AN_INCH))
     legend = figure.legend(
         lines, labels, loc="outside lower center", ncols=columns, frameon=False, title=note
     )
@@ -88,7 +92,7 @@ def as_bytes(figure: Figure, kind: str) -> bytes:
     settings = {"svg.hashsalt": "pokerzoo", "pdf.fonttype": 42}
     with matplotlib.rc_context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
-        figure.savefig(file, format=kind, dpi=150, metadata=FORMATS[kind])
+        figure.savefig(file, format=kind, dpi=200, metadata=FORMATS[kind])
     return file.getvalue()
 
 

@@ -5,6 +5,7 @@ import importlib
 import itertools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -13,14 +14,16 @@ import torch
 
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.extras import require
-from pokerzoo.training.processes import run_tasks
+from pokerzoo.training.experiments.processes import run_tasks
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.resuming import config_to_resume
 from pokerzoo.training.selfplay.run_folder import RunFolder
 from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import PathLike
+from pokerzoo.training.storage.groups import runs_under
+from pokerzoo.training.storage.run_status import FINISHED, read_run
 from pokerzoo.training.storage.settings import key_of, parse_grid
-from pokerzoo.training.train import Progress, train
+from pokerzoo.training.train import Progress, check_training, train
 
 MAX_RUNS = 10_000
 _MAX_NAME = 120  # characters of a grid's part in a folder's name
@@ -53,58 +56,73 @@ def plan_sweep(
     return dict(groups.values())
 
 
+@dataclass(frozen=True)
+class Workers:
+    """Where a sweep's runs train, and who hears of it.
+
+    `jobs` runs go at once, by default as many as fit the cores, or the Ray cluster at `address`.
+    Each is in a process of its own, which first imports the modules named in `imports`. On this
+    machine it imports the main script too, which must guard its work with `__name__`.
+    """
+
+    jobs: int | None = None
+    address: str | None = None
+    imports: Sequence[str] = ()
+    progress: RunProgress = lambda *_: None
+    say: Callable[[str], None] = print
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None:
+            whole_number("--jobs", self.jobs, 1, MAX_RUNS)
+
+    def check(self, plan: Plan, folder: Path) -> None:
+        """Refuse a plan with a group that cannot train. One run stands for each group."""
+        for name in {Path(name).parent: name for name in plan}.values():
+            config = plan[name].replace(device="cpu") if self.address else plan[name]
+            try:
+                check_training(config, folder / name, resume=True)
+            except ValueError as error:
+                raise ValueError(f"{name} cannot be trained: {error}") from error
+
+    def train(self, plan: Plan, folder: Path) -> dict[str, str]:
+        """Train every run, whatever becomes of the others. Returns the cause of each failure."""
+
+        def report(name: str, row: dict[str, float]) -> None:
+            self.progress(name, plan[name], row)
+
+        def retrying(name: str) -> None:
+            self.say(f"{name}: its worker failed; going on from the last save.")
+
+        if self.address is not None:
+            require("sweep", "--address")
+            from pokerzoo.training.experiments.remote.tasks import run_on_ray
+
+            where = self.address, self.jobs, self.imports
+            return run_on_ray(plan, folder, *where, report, retrying, self.say)
+        task = partial(_train_in_worker, self.imports)
+        tasks = {name: partial(task, config, folder / name) for name, config in plan.items()}
+        return run_tasks(tasks, min(self.jobs or _jobs_that_fit(plan), len(plan)), report, retrying)
+
+
 def sweep(
-    groups: Plan,
-    out: PathLike,
-    seeds: int = 3,
-    resume: bool = False,
-    *,
-    jobs: int | None = None,
-    address: str | None = None,
-    imports: Iterable[str] = (),
-    progress: RunProgress = lambda *_: None,
-    say: Callable[[str], None] = print,
-) -> None:
+    groups: Plan, out: PathLike, seeds: int, resume: bool, workers: Workers
+) -> dict[str, str]:
     """Bring `seeds` runs of each group to their end, as `out/GROUP/seed_N`.
 
-    `jobs` go at once, by default as many as fit the cores, or the Ray cluster at `address`. One at
-    a time trains in this process. Other processes first import the modules named in `imports`,
-    and on this machine the main script too, which must then guard its work with `__name__`.
+    Returns the cause of each failure, by the run's folder within `out`.
     """
     folder = Path(out).expanduser()
-    jobs = None if jobs is None else whole_number("--jobs", jobs, 1, MAX_RUNS)
-    plan = _runs_of(groups, folder, seeds, resume)
+    plan = runs_of(groups, folder, seeds, resume)
     waiting = _unfinished(plan, folder)
-    say(f"{len(waiting)} of {len(plan)} runs to train.")
-    if not waiting:
-        return
-
-    def report(name: str, row: dict[str, float]) -> None:
-        progress(name, plan[name], row)
-
-    def retrying(name: str) -> None:
-        say(f"{name}: its worker failed; going on from the last save.")
-
-    if address is not None:
-        require("sweep", "--address")
-        from pokerzoo.training.cluster.trials import run_trials
-
-        errors = run_trials(train, waiting, folder, address, jobs, imports, report, retrying, say)
-    elif (jobs := min(jobs or _jobs_that_fit(waiting), len(waiting))) > 1:
-        task = partial(_train_in_worker, list(imports))
-        tasks = {name: partial(task, config, folder / name) for name, config in waiting.items()}
-        errors = run_tasks(tasks, jobs, report, retrying)
-    else:
-        errors = _train_in_turn(waiting, folder, report)
-    if failed := list(_unfinished(waiting, folder)):
-        raise ValueError(
-            f"{len(failed)} of {len(plan)} runs did not finish (--resume tries them again). "
-            f"{failed[0]}: {errors.get(failed[0], 'it was stopped')}"
-        )
+    workers.check(waiting, folder)
+    workers.say(f"{len(waiting)} of {len(plan)} runs to train.")
+    errors = workers.train(waiting, folder) if waiting else {}
+    failed = _unfinished(waiting, folder)
+    return {name: errors.get(name) or read_run(folder / name).remark() for name in failed}
 
 
 def _group_name(config: str, point: Sequence[str]) -> str:
-    """One that every disk takes."""
+    """Name a group's folder so that every disk takes it. `find_groups` restores what was typed."""
     text = quote("".join(f",{each}" for each in point).replace(" ", ""), safe=",=[]()+")
     if len(text) > _MAX_NAME or text.endswith("."):
         text = f"{text[:_MAX_NAME]}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
@@ -116,8 +134,8 @@ def _check_count(count: int) -> None:
         raise ValueError(f"a sweep has at most {MAX_RUNS:,} runs")
 
 
-def _runs_of(groups: Plan, folder: Path, seeds: int, resume: bool) -> Plan:
-    """Every group's first seed comes first, so that a sweep cut short can still be compared."""
+def runs_of(groups: Plan, folder: Path, seeds: int, resume: bool) -> Plan:
+    """List the runs, first seeds first, so that a sweep that is cut short can still be compared."""
     if runs.is_run(folder):
         raise ValueError(f"{folder} holds a run, so it cannot hold a group: choose another --out")
     _check_count(len(groups) * whole_number("--seeds", seeds, 1, MAX_RUNS))
@@ -130,7 +148,7 @@ def _group_in(
     folder: Path, config: TrainConfig, seeds: int, resume: bool
 ) -> dict[Path, TrainConfig]:
     """The runs of a group must differ in nothing but their seeds, so new ones follow the old."""
-    members = runs.runs_in(folder)
+    members = [run for run in runs_under(folder) if run.parent == folder]
     if runs.is_run(folder) or any(not run.name.startswith("seed_") for run in members):
         raise ValueError(
             f"{folder} holds other runs, so it cannot hold this group: choose another --out"
@@ -140,15 +158,29 @@ def _group_in(
         first = seed if resume and "seed" not in config.overrides else config.seed
         config = config_to_resume(members[0], config.replace(seed=seed)).replace(seed=first)
     group = {folder / name: each for name, each in config.group(seeds).items()}
-    return {path: RunFolder(path).check(each, resume) for path, each in group.items()}
+    group = {path: RunFolder(path).check(each, resume) for path, each in group.items()}
+    for path, each in group.items():
+        _check_budget(path, each)
+    return group
+
+
+def _check_budget(path: Path, config: TrainConfig) -> None:
+    """A run cannot end where it has already been, so it would keep another budget than the rest."""
+    run = read_run(path)
+    if run.settings.get("total_steps") != config.total_steps <= run.steps:
+        raise ValueError(
+            f"{path} has already made {run.steps:,} steps, so its total_steps cannot become "
+            f"{config.total_steps:,}: choose another --out"
+        )
 
 
 def _unfinished(plan: Plan, folder: Path) -> Plan:
     """A run's log is written last, so all else is there once it has reached the end."""
+    found = {name: read_run(folder / name) for name in plan}
     return {
-        name: config
-        for name, config in plan.items()
-        if not runs.is_finished(folder / name, config.total_steps)
+        name: plan[name]
+        for name, run in found.items()
+        if run.status != FINISHED or run.settings["total_steps"] != plan[name].total_steps
     }
 
 
@@ -157,20 +189,8 @@ def _jobs_that_fit(plan: Plan) -> int:
     return max((cores or 1) // max(config.threads for config in plan.values()), 1)
 
 
-def _train_in_turn(
-    plan: Plan, folder: Path, report: Callable[[str, dict[str, float]], None]
-) -> dict[str, str]:
-    errors = {}
-    for name, config in plan.items():
-        try:
-            train(config, folder / name, resume=True, progress=partial(report, name))
-        except (ValueError, OSError) as error:
-            errors[name] = str(error)
-    return errors
-
-
 def _train_in_worker(
-    imports: list[str], config: TrainConfig, run: Path, worker: int, progress: Progress
+    imports: Sequence[str], config: TrainConfig, run: Path, worker: int, progress: Progress
 ) -> None:
     for name in imports:
         importlib.import_module(name)

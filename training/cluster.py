@@ -19,7 +19,6 @@ _PATCHES = {
     # asks the clouds' metadata addresses where it is. No setting prevents that.
     "ray._private.node.Node.start_api_server": lambda *_, **__: None,
 }
-_TUNE_VARIABLES = {"TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1", "TUNE_DISABLE_SIGINT_HANDLER": "1"}
 
 
 @contextlib.contextmanager
@@ -92,14 +91,6 @@ def joined_ray(address: str, **settings: Any) -> Iterator[None]:
             yield
         finally:
             ray.shutdown()
-
-
-@contextlib.contextmanager
-def quiet_tune() -> Iterator[None]:
-    """Stop Tune from writing logs, printing tracebacks and handling Ctrl-C."""
-    silent = _replaced(logging.getLogger("ray"), "handlers", [logging.NullHandler()])
-    with environment(_TUNE_VARIABLES), silent:
-        yield
 
 
 @contextlib.contextmanager

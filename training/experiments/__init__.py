@@ -1,0 +1,1 @@
+"""Experiments with many runs: sweeps, their results and curves, reports, and the benchmark."""

@@ -1,0 +1,1 @@
+"""Training a sweep on a Ray cluster, whose machines share no disk."""

@@ -1,0 +1,105 @@
+"""Results as one self-contained HTML page."""
+
+import base64
+import shlex
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from pokerzoo.envs.poker.hands import CATEGORIES
+from pokerzoo.training.arena.describing import changed_options, title_of
+from pokerzoo.training.arena.evaluation import Evaluation
+from pokerzoo.training.arena.leagues import League
+from pokerzoo.training.experiments import plots
+from pokerzoo.training.experiments.curves import Curve, curve_of
+from pokerzoo.training.storage.files import PathLike, write_atomically
+from pokerzoo.training.storage.groups import find_groups
+from pokerzoo.training.storage.runs import run_holding
+
+_WIDTHS = {"wide": plots.WIDTH, "narrow": plots.NARROW}
+
+
+def write_report(path: PathLike, result: Evaluation | League) -> None:
+    """Write an evaluation or a league as one self-contained HTML page.
+
+    Args:
+        path: The file to write.
+        result: What `evaluate` or `league` returned. The page shows the agents' styles if they were
+            measured with `style=True`.
+    """
+    data, unit = result.to_dict(), f"{result.spec.game.unit} per hand"
+    is_league, score = isinstance(result, League), "mean"
+    rows = entrants = [row | {"number": number} for number, row in enumerate(data["results"])]
+    if is_league:  # as in the terminal: ratings best first, and the matrix in the order given
+        score = "rating"
+        rows = sorted(entrants, key=lambda row: -row[score])
+    names, means = [row["agent"] for row in rows], [row[score] for row in rows]
+    bounds = np.array([row["ci95"] for row in rows])
+
+    figures = {"intervals": _in_both_widths(partial(plots.intervals, names, means, bounds, unit))}
+    if curves := _learning_curves(rows):
+        figures["curves"] = _in_both_widths(partial(plots.learning_curves, curves, unit))
+
+    measures = list({name: None for row in rows for name in row["style"] or {}})
+    page = _template().render(
+        title=title_of(result.spec),
+        unit=unit,
+        data=data,
+        rows=rows,
+        entrants=entrants,
+        is_league=is_league,
+        reach=np.abs(data.get("matrix", 0)).max() or 1,
+        agents=shlex.quote(data["folder"]) if data.get("folder") else "AGENT...",
+        flags=_flags(result),
+        figures=figures,
+        habits=[name for name in measures if name not in CATEGORIES],
+        categories=[
+            name for name in CATEGORIES if any((row["style"] or {}).get(name) for row in rows)
+        ],
+    )
+    write_atomically(path, page.encode(errors="backslashreplace"))
+
+
+def _flags(result: Evaluation | League) -> str:
+    """Return the flags that reproduce these results, given the game and the agents."""
+    words = ["--deals", str(result.deals)]
+    if isinstance(result, Evaluation) and result.precision:
+        words = ["--precision", str(result.precision), "--deals", str(result.max_deals)]
+    words += ["--seed", str(result.seed), *["--control-variate"] * result.control_variate]
+    for option in changed_options(result.spec):
+        words += ["--option", option]
+    return shlex.join(words)
+
+
+def _learning_curves(rows: list[dict[str, Any]]) -> dict[str, Curve]:
+    curves, drawn = {}, set()
+    for row in rows:
+        holders = (run_holding(Path(member)) for member in row.get("members", [row["agent"]]))
+        runs = [run for run in dict.fromkeys(holders) if run and run not in drawn]
+        drawn.update(runs)
+        groups = find_groups(runs) if runs else []
+        for group in groups:
+            is_entrant = len(groups) == 1 and len(runs) > 1
+            curves[row["agent"] if is_entrant else group.name] = curve_of(group.runs)
+    return curves if any(curve.runs for curve in curves.values()) else {}
+
+
+def _template() -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    filters: dict[str, Any] = {"signed": "{:+.2f}".format, "percent": "{:.1%}".format}
+    environment.filters.update(filters)
+    return environment.get_template("report.html.jinja")
+
+
+def _in_both_widths(draw: Callable[[float], Figure]) -> dict[str, str]:
+    pictures = {name: plots.as_bytes(draw(width), "svg") for name, width in _WIDTHS.items()}
+    return {
+        name: f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+        for name, svg in pictures.items()
+    }
