@@ -57,14 +57,14 @@ def test_nothing_that_a_hook_does_to_its_arguments_harms_the_run():
     class Vandal(PPO):
         def act(self, player, turns, tables):
             arrays = super().act(player, turns, tables)
-            tables.restart(tables.rows)
-            spoil(*turns.values(), tables.rows)
+            tables.batch.restart(tables.batch.rows)
+            spoil(*turns.values(), tables.batch.rows)
             turns.clear()
             self.config.opponents.clear()
             return arrays
 
         def review(self, tables, rows, seats):
-            spoil(tables.array, rows, seats)
+            spoil(tables.batch.array, rows, seats)
             return {}
 
         def penalty(self, batch, log_policy):
@@ -121,3 +121,45 @@ def test_a_penalty_is_minimised_with_ppos_loss():
         rollout = trainer.collector.collect(trainer.algorithm)
         chances.append(rollout["probabilities"][rollout["action_mask"].all(axis=1), 0].mean())
     assert chances[1] < chances[0] / 2
+
+
+def test_the_tables_show_each_seats_view_and_the_hidden_cards():
+    @register_algorithm("all_seeing")
+    class AllSeeing(PPO):
+        def act(self, player, turns, tables):
+            rows, seats = turns["table"], np.zeros(tables.num_envs, int)
+            seats[rows] = turns["seat"]
+            observations, masks = tables.observe(seats)
+            assert np.array_equal(observations[rows], turns["observation"])
+            assert np.array_equal(masks[rows], turns["action_mask"])
+            with pytest.raises(ValueError, match="table 1 has no seat 2"):
+                tables.state(2)
+            return super().act(player, turns, tables) | {"deck": tables.state()[rows, -52:]}
+
+    config = tiny_config("cow_poke", "algorithm=all_seeing", "tables=[{num_players=3}, {}]")
+    trainer = trainer_of(config)
+    decks = trainer.collector.collect(trainer.algorithm)["deck"]
+    assert {len(set(deck)) for deck in decks.tolist()} == {52}
+
+
+def test_own_advantages_steer_the_policy_and_leave_the_values_targets_alone():
+    targets = []
+
+    @register_algorithm("likes_column_0")
+    class Likes(PPO):
+        def advantages(self, rollout):
+            return 1000.0 * (rollout["action"] == 0)
+
+        def penalty(self, batch, log_policy):
+            targets.append(batch["target"].abs().max())
+            return 0
+
+    settings = "algorithm=likes_column_0", "epochs=8", "architecture=mlp"
+    trainer = trainer_of(tiny_config("israeli_poker", *settings))
+    trainer.iterate(), trainer.iterate()
+    rollout = trainer.collector.collect(trainer.algorithm)
+    assert rollout["probabilities"][rollout["action_mask"].all(axis=1), 0].mean() > 0.25
+    assert max(targets) < 5
+    trainer.algorithm.advantages = lambda rollout: rollout["probabilities"]
+    with pytest.raises(ValueError, match="advantages must return one number for each"):
+        trainer.iterate()

@@ -8,7 +8,7 @@ import torch
 from training_help import tiny_config, trainer_of
 
 from pokerzoo.training.networks import register_network
-from pokerzoo.training.selfplay import Rollout, replay
+from pokerzoo.training.selfplay import PPO, Rollout, register_algorithm, replay
 from pokerzoo.training.selfplay.algorithm import END, OPEN
 
 
@@ -90,6 +90,36 @@ def test_other_agents_seats_are_not_learned_from():
     [rollout] = rollouts_of(trainer_of(config.replace(opponents={"greedy": 1.0})), 1)
     assert len(set(zip(rollout["table"], rollout["seat"], strict=True))) == 32
     assert np.mean(rollout.returns["greedy"]) < -1
+
+
+@pytest.mark.parametrize("options", ["{}", "{num_players=4, hands=2, max_quiet_sows=2}"])
+def test_next_move_is_the_next_decision_at_the_table_even_across_rollouts(options):
+    made = defaultdict(list)  # the episode of each decision, by table
+
+    @register_algorithm("numbering")
+    class Numbering(PPO):
+        def act(self, player, turns, tables):
+            for table in turns["table"]:
+                state = tables.batch.array[table]
+                made[table].append(state["deals"] - state["hand"])
+            numbers = [len(made[table]) - 1 for table in turns["table"]]
+            return super().act(player, turns, tables) | {"number": numbers}
+
+    settings = f"options={options}", "num_envs=6", "algorithm=numbering", "opponents.greedy=0.3"
+    rollouts = rollouts_of(trainer_of(tiny_config("cow_poke", *settings)), 40)
+    learned = [(r["table"][row], r["number"][row]) for r in rollouts for row in r.ready]
+    assert len(set(learned)) == len(learned) == 40 * 48
+    for rollout in rollouts:
+        rows = zip(*(rollout[name] for name in ("table", "number", "next_move")), strict=True)
+        for table, number, following in rows:
+            episode, *later = made[table][number:]
+            if following >= 0:
+                assert (rollout["table"][following], later[0]) == (table, episode)
+                assert rollout["number"][following] == number + 1
+            elif following == END:
+                assert episode not in later
+            else:
+                assert number == rollout["number"][rollout["table"] == table].max()
 
 
 def test_advantages_follow_each_seats_own_decisions():

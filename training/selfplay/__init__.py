@@ -14,6 +14,7 @@ from pokerzoo.training.selfplay.algorithm import (  # noqa: E402
 )
 from pokerzoo.training.selfplay.policy import NetworkPolicy, SlotPolicy  # noqa: E402
 from pokerzoo.training.selfplay.ppo import PPO  # noqa: E402
+from pokerzoo.training.selfplay.tables import Tables  # noqa: E402
 from pokerzoo.training.selfplay.vec_env import SeatVecEnv  # noqa: E402
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Rollout",
     "SeatVecEnv",
     "SlotPolicy",
+    "Tables",
     "WithHistory",
     "register_algorithm",
     "replay",

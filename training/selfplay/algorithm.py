@@ -13,7 +13,6 @@ from torch.optim import Optimizer
 from pokerzoo.envs.api.transitions import generalised_advantages
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.table import MAX_PLAYERS
-from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.agents.base import Agent, Turns
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks.protocol import Network
@@ -21,8 +20,9 @@ from pokerzoo.training.networks.registry import Class
 from pokerzoo.training.networks.running import Outputs, device_of, run_network
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.schema import ALGORITHMS, LearningKeys
+from pokerzoo.training.selfplay.tables import Tables
 
-OPEN, END = -1, -2  # in "next": the next decision is still to come; the episode is over
+OPEN, END = -1, -2  # in place of a row: that decision is still to come; the episode is over
 Batch = Mapping[str, Tensor]
 Part = nn.Module | Optimizer | Tensor
 
@@ -62,7 +62,7 @@ class Algorithm(ABC):
         self.network, self.config = network, config
         self.random = np.random.default_rng(config.seed)
 
-    def act(self, player: NeuralAgent, turns: Turns, tables: TableBatch) -> dict[str, Array]:
+    def act(self, player: NeuralAgent, turns: Turns, tables: Tables) -> dict[str, Array]:
         """Choose the learner's actions while a rollout is collected. The default samples them.
 
         Args:
@@ -82,7 +82,7 @@ class Algorithm(ABC):
         actions = player.sample(probabilities)
         return {**arrays, "action": actions, "probabilities": probabilities, "value": values}
 
-    def review(self, tables: TableBatch, rows: Array, seats: Array) -> dict[str, Array]:
+    def review(self, tables: Tables, rows: Array, seats: Array) -> dict[str, Array]:
         """Amend the stored decisions when hands end. The default changes nothing.
 
         Args:
@@ -141,11 +141,12 @@ class Rollout:
 
     Attributes:
         arrays: Arrays by name, with a row for each decision, in the order of play. They are those
-            that `Algorithm.act` stored, and "table", "seat", "reward" and "next". "reward" is all
-            that the seat got until its next decision, times `reward_scale`. "next" is the row of
-            that decision, or -2 if the episode ended, or -1 if it is not yet known.
-        ready: The rows to learn from. The others serve only for bootstrapping, and come again in
-            the next rollout.
+            that `Algorithm.act` stored, and "table", "seat", "reward", "next" and "next_move".
+            "reward" is all that the seat got until its next decision, times `reward_scale`. "next"
+            is the row of that decision, and "next_move" that of the next decision at the table by
+            any learning seat. Both are -2 if the episode ended, or -1 if it is not yet known.
+        ready: The rows to learn from. The others serve only for bootstrapping, and are learned from
+            in another rollout.
         returns: The unscaled returns of the episodes that ended, by the name of the opponent on the
             learner's left.
     """

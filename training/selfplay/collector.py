@@ -1,6 +1,5 @@
 """Collecting rollouts: playing the training games, and storing the learner's decisions."""
 
-import copy
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
@@ -9,15 +8,16 @@ import numpy as np
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.play_loop import PlayLoop
-from pokerzoo.envs.engine.resources import Recycler
 from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
 from pokerzoo.envs.engine.turns import keep_history_for, observe_for
 from pokerzoo.training.agents.base import Agent, Turns
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena.evaluation import spawn_seeds
-from pokerzoo.training.selfplay.algorithm import END, OPEN, Algorithm, Rollout
+from pokerzoo.training.selfplay.algorithm import END, Algorithm, Rollout
+from pokerzoo.training.selfplay.buffer import Buffer
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.schema import SELF
+from pokerzoo.training.selfplay.tables import Tables
 
 _LEARNER = 0  # in a lineup; the opponents follow
 _MAX_IDLE_EPISODES = 10_000  # in a row, without a choice for the learner
@@ -75,7 +75,7 @@ class Collector(PlayLoop):
         given = {
             key: array if key == "observation" else array.copy() for key, array in turns.items()
         }
-        arrays = self._algorithm.act(self.player, given, copy.copy(self.tables))
+        arrays = self._algorithm.act(self.player, given, Tables(self.tables))
         arrays = _checked(arrays, len(rows), "act")
         if "action" not in arrays:
             raise ValueError("the algorithm's act must return a dict with 'action' in it")
@@ -93,7 +93,7 @@ class Collector(PlayLoop):
         if outcome.hand_done.any():
             ended, seats = np.nonzero(self._learning & outcome.hand_done[:, None])
             self._pay(ended, seats, outcome.rewards[ended, seats])
-            arrays = self._algorithm.review(copy.copy(self.tables), ended.copy(), seats.copy())
+            arrays = self._algorithm.review(Tables(self.tables), ended.copy(), seats.copy())
             self._buffer.amend(ended, seats, _checked(arrays, len(ended), "review"))
             self._end_episodes(ended[outcome.done[ended]], seats[outcome.done[ended]])
         if settled := self.tables.spec.game.settled:  # a seat that folds need not wait for the end
@@ -120,6 +120,7 @@ class Collector(PlayLoop):
         if self._episodes_without_a_choice > _MAX_IDLE_EPISODES + 10 * len(self._lineup):
             raise ValueError("with these options, the learner never has a choice of moves")
         self._episodes_without_a_choice += len(rows)
+        self._buffer.link_tables(rows, np.full(len(rows), END))
         sizes, most = self.tables.array["num_players"][rows], self._lineup.shape[1]
         self._lineup[rows] = self._random.choice(
             len(self._agents), (len(rows), most), p=self._shares
@@ -132,78 +133,6 @@ class Collector(PlayLoop):
         self.tables.restart(rows)
 
 
-class Buffer:
-    """Stores decisions. One is open until its seat decides again or its episode ends.
-
-    Open decisions are kept for the next rollout, so none is lost and none needs a second pass.
-    """
-
-    def __init__(self, size: int, num_tables: int, num_seats: int):
-        self.size = size
-        self._capacity = size + num_tables * (num_seats + 1)
-        self._open = np.full((num_tables, num_seats), END)  # each seat's open row, if it has one
-        self._arrays: dict[str, Array] = {}
-        self._count, self._recycler = 0, Recycler()
-
-    def is_full(self) -> bool:
-        return self._count - int(np.count_nonzero(self._open >= 0)) >= self.size
-
-    def add(self, tables: Array, seats: Array, arrays: Mapping[str, Array]) -> None:
-        """Store new decisions, and link each seat's previous one to them."""
-        rows = self._count + np.arange(len(tables))
-        blank = {"reward": np.zeros(len(rows), np.float32), "next": np.full(len(rows), OPEN)}
-        self._append({**arrays, "table": tables, "seat": seats, **blank})
-        self.link(tables, seats, rows)
-
-    def link(self, tables: Array, seats: Array, next_rows: Array) -> None:
-        """Close these seats' open decisions, with `next_rows` as their "next"."""
-        self.amend(tables, seats, {"next": next_rows})
-        self._open[tables, seats] = next_rows
-
-    def pay(self, tables: Array, seats: Array, rewards: Array) -> None:
-        """Add rewards to these seats' open decisions."""
-        rows = self._open[tables, seats]
-        if (decided := rows >= 0).any():
-            self._arrays["reward"][rows[decided]] += rewards[decided]
-
-    def amend(self, tables: Array, seats: Array, arrays: Mapping[str, Array]) -> None:
-        """Overwrite arrays at these seats' open decisions."""
-        rows = self._open[tables, seats]
-        if (decided := rows >= 0).any():
-            for name, array in arrays.items():
-                if name not in self._arrays:
-                    raise ValueError(f"the algorithm reviews {name!r}, which its act did not store")
-                self._arrays[name][rows[decided]] = array[decided]
-
-    def take(self) -> tuple[dict[str, Array], Array]:
-        """Return all rows, and the indices of the first `size` closed ones. Keep the others."""
-        arrays = {name: array[: self._count] for name, array in self._arrays.items()}
-        ready = np.flatnonzero(arrays["next"] != OPEN)[: self.size]
-        staying = np.delete(np.arange(self._count), ready)
-        kept = {name: array[staying] for name, array in arrays.items()}
-        if "history" in kept:  # or one long hand would lengthen every later rollout
-            kept["history"] = kept["history"][:, kept["history"].any(axis=(0, 2))]
-        for rows in (kept["next"], self._open):
-            rows[rows >= 0] = staying.searchsorted(rows[rows >= 0])
-        self._arrays, self._count = {}, 0
-        self._append(kept)
-        return arrays, ready
-
-    def _append(self, arrays: Mapping[str, Array]) -> None:
-        if self._arrays and (odd := sorted(arrays.keys() ^ self._arrays.keys())):
-            raise ValueError(f"the algorithm's act must return {odd[0]!r} always or never")
-        rows = slice(self._count, self._count + len(arrays["next"]))
-        for name, array in arrays.items():
-            if name not in self._arrays:
-                empty: Any = self._recycler.empty if name == "observation" else np.empty
-                self._arrays[name] = empty((self._capacity, *array.shape[1:]), array.dtype)
-            if name == "history":  # as long as the longest hand so far
-                self._arrays[name] = _padded(self._arrays[name], array.shape[1])
-                array = _padded(array, self._arrays[name].shape[1])
-            self._arrays[name][rows] = array
-        self._count = rows.stop
-
-
 def _checked(returned: Any, count: int, hook: str) -> dict[str, Array]:
     if not isinstance(returned, Mapping):
         raise ValueError(f"the algorithm's {hook} must return a dict of arrays")
@@ -211,8 +140,3 @@ def _checked(returned: Any, count: int, hook: str) -> dict[str, Array]:
     if wrong := [name for name, array in arrays.items() if array.shape[:1] != (count,)]:
         raise ValueError(f"the algorithm's {hook} must return {count} rows of {wrong[0]!r}")
     return arrays
-
-
-def _padded(histories: Array, length: int) -> Array:
-    lacking = length - histories.shape[1]
-    return np.pad(histories, [(0, 0), (0, lacking), (0, 0)]) if lacking > 0 else histories

@@ -6,10 +6,10 @@ from torch import Tensor, nn
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.agents.base import Turns
 from pokerzoo.training.networks.running import device_of
 from pokerzoo.training.selfplay.algorithm import Rollout
+from pokerzoo.training.selfplay.tables import Tables
 
 _WIDTH = 64
 
@@ -39,15 +39,15 @@ class Critic(nn.Module):
             last,
         )
 
-    def views(self, turns: Turns, tables: TableBatch) -> Array:
+    def views(self, turns: Turns, tables: Tables) -> Array:
         """Return every seat's observation for each turn, as [turns, seats, features]."""
         rows = turns["table"]
-        sizes = tables.array["num_players"][rows]
+        sizes = tables.batch.array["num_players"][rows]
         views = np.zeros((len(rows), self._num_seats, self._view_size), np.float32)
         for offset in range(self._num_seats):
             seated = offset < sizes
             seats = (turns["seat"] + offset) % sizes
-            seen, _ = tables.observe(rows[seated], seats[seated], features=True)
+            seen, _ = tables.batch.observe(rows[seated], seats[seated], features=True)
             views[seated, offset] = seen[:, self._read]
         return views
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import Any, ClassVar
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import (
@@ -16,7 +17,6 @@ from stable_baselines3.common.logger import Logger
 from torch import Tensor, nn
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.agents.base import Turns
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks.running import Outputs, device_of
@@ -33,6 +33,7 @@ from pokerzoo.training.selfplay.critic import Critic
 from pokerzoo.training.selfplay.optimizer import AdamAndMuon, update_moving_average
 from pokerzoo.training.selfplay.policy import NetworkPolicy
 from pokerzoo.training.selfplay.schema import PPOKeys
+from pokerzoo.training.selfplay.tables import Tables
 from pokerzoo.training.selfplay.vec_env import SeatVecEnv
 
 NO_REGULARISERS = {"magnet": 0, "proximity": 0, "log_barrier": 0}  # as a best response needs
@@ -46,7 +47,8 @@ _MUON_SCALE = 4  # times the learning rate, only from scratch: it would undo tra
 class PPO(Algorithm):
     """Proximal policy optimisation, which is the default algorithm.
 
-    To add a term to its loss, subclass it and override `penalty`.
+    To add a term to its loss, subclass it and override `penalty`. To estimate advantages in
+    another way, override `advantages`.
 
     Args:
         network: The network to train.
@@ -97,15 +99,21 @@ class PPO(Algorithm):
             model.policy.extra_loss = self._extra_loss
         model.set_logger(Logger(None, []))
 
-    def act(self, player: NeuralAgent, turns: Turns, tables: TableBatch) -> dict[str, Array]:
+    def act(self, player: NeuralAgent, turns: Turns, tables: Tables) -> dict[str, Array]:
         views = {"views": self.critic.views(turns, tables)} if self.critic else {}
         return super().act(player, turns, tables) | views
 
     def learn(self, rollout: Rollout, steps: int) -> dict[str, float]:
         config, model, self.steps = self.config, self.model, steps
-        values = self.critic.values(rollout) if self.critic else rollout["value"]
-        advantages = rollout.advantages(values, config.gamma, config.gae_lambda)
-        model.rollout_buffer.load(rollout, values, advantages, self)
+        advantages = np.asarray(self.advantages(rollout), np.float32)
+        if advantages.shape != rollout["reward"].shape:
+            raise ValueError(
+                f"advantages must return one number for each of the {len(rollout['reward'])} rows, "
+                f"not the shape {list(advantages.shape)}"
+            )
+        values = self._values(rollout)
+        targets = values + rollout.advantages(values, config.gamma, config.gae_lambda)
+        model.rollout_buffer.load(rollout, values, advantages, targets, self)
         model.ent_coef = config.scheduled(config.entropy, steps)
         self._figures.clear()
         model.train()
@@ -116,6 +124,20 @@ class PPO(Algorithm):
         figures = {"learning_rate": model.lr_schedule(1), "entropy_weight": model.ent_coef}
         figures |= {name: torch.stack(each).mean().item() for name, each in self._figures.items()}
         return figures | {name: model.logger.name_to_value[f"train/{name}"] for name in _LOGGED}
+
+    def advantages(self, rollout: Rollout) -> Array:
+        """Estimate how much better each move was than the policy's average. The default is GAE.
+
+        PPO normalises the result in each minibatch. The network's value always learns from the
+        λ-returns, whatever an override returns.
+
+        Args:
+            rollout: The decisions that were just collected.
+
+        Returns:
+            One number for each row of the rollout.
+        """
+        return rollout.advantages(self._values(rollout), self.config.gamma, self.config.gae_lambda)
 
     def penalty(self, batch: Batch, log_policy: Tensor) -> Tensor | float:
         """Compute a term to add to the loss of one minibatch.
@@ -153,6 +175,9 @@ class PPO(Algorithm):
         parts = {"optimizer": self.optimizer, "magnet": self.magnet, "critic": self.critic}
         return {name: part for name, part in parts.items() if part is not None}
 
+    def _values(self, rollout: Rollout) -> Array:
+        return self.critic.values(rollout) if self.critic else rollout["value"]
+
     def _extra_loss(self, batch: Batch, outputs: Outputs) -> Tensor:
         log_policy, self._own_terms_added = outputs.log_probabilities, False
         copies = {name: each.clone() for name, each in batch.items()}  # a subclass may edit them
@@ -175,8 +200,9 @@ class SelfPlayBuffer(MaskableRolloutBuffer):
     def reset(self) -> None:
         self._minibatches = None
 
-    def load(self, rollout: Rollout, values: Array, advantages: Array, ppo: PPO) -> None:
-        targets = values + advantages
+    def load(
+        self, rollout: Rollout, values: Array, advantages: Array, targets: Array, ppo: PPO
+    ) -> None:
         self.values, self.returns = values[rollout.ready], targets[rollout.ready]
         self._minibatches = partial(
             rollout.minibatches,

@@ -13,7 +13,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import positive_number
-from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.envs.israeli_poker.rules.state import NUM_COLUMNS
 from pokerzoo.training.agents.base import Turns
 from pokerzoo.training.agents.neural import NeuralAgent
@@ -30,6 +29,7 @@ from pokerzoo.training.selfplay.algorithm import (
 )
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.optimizer import AdamAndMuon
+from pokerzoo.training.selfplay.tables import Tables
 
 
 @register_algorithm("column_td")
@@ -50,7 +50,7 @@ class ColumnTD(Algorithm):
         return {"optimizer": self.optimizer}
 
     @torch.inference_mode()
-    def act(self, player: NeuralAgent, turns: Turns, tables: TableBatch) -> dict[str, Array]:
+    def act(self, player: NeuralAgent, turns: Turns, tables: Tables) -> dict[str, Array]:
         network = player.network
         assert isinstance(network, IsraeliPokerSearchNetwork)
         inputs = player.needs.inputs(player.spec, turns, player.threads)
@@ -74,8 +74,8 @@ class ColumnTD(Algorithm):
             "won": np.full((len(rows), NUM_COLUMNS), np.nan, np.float32),
         }
 
-    def review(self, tables: TableBatch, rows: Array, seats: Array) -> dict[str, Array]:
-        values = tables.array["shown_values"][rows, : 2 * NUM_COLUMNS]
+    def review(self, tables: Tables, rows: Array, seats: Array) -> dict[str, Array]:
+        values = tables.batch.array["shown_values"][rows, : 2 * NUM_COLUMNS]
         first_leads = np.sign(values[:, 0::2] - values[:, 1::2])
         return {"won": (1 + first_leads * (1 - 2 * seats[:, None])) / 2}
 

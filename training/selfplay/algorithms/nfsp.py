@@ -22,7 +22,6 @@ from torch import Tensor, nn
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import positive_number, whole_number
 from pokerzoo.envs.engine.table import MAX_PLAYERS
-from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.agents.base import Turns
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks import run_network
@@ -31,6 +30,7 @@ from pokerzoo.training.networks.trial import sample_inputs
 from pokerzoo.training.selfplay.algorithm import Algorithm, Part, Rollout, register_algorithm
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.optimizer import AdamAndMuon
+from pokerzoo.training.selfplay.tables import Tables
 
 
 @register_algorithm("nfsp")
@@ -66,7 +66,7 @@ class NFSP(Algorithm):
         )
         self.responding = torch.zeros(config.num_envs, MAX_PLAYERS, dtype=torch.bool)
 
-    def act(self, player: NeuralAgent, turns: Turns, tables: TableBatch) -> dict[str, Array]:
+    def act(self, player: NeuralAgent, turns: Turns, tables: Tables) -> dict[str, Array]:
         arrays = super().act(player, turns, tables)
         with torch.no_grad():
             q = q_values(run_network(self.q_network.eval(), arrays)).cpu().numpy()
@@ -81,7 +81,7 @@ class NFSP(Algorithm):
             "best_q": q.max(axis=1),
         }
 
-    def review(self, tables: TableBatch, rows: Array, seats: Array) -> dict[str, Array]:
+    def review(self, tables: Tables, rows: Array, seats: Array) -> dict[str, Array]:
         self.responding.numpy()[rows] = self.random.random((len(rows), MAX_PLAYERS)) < self.eta
         return {}
 

@@ -25,7 +25,6 @@ from torch import Tensor, nn
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import positive_number, whole_number
-from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.agents.base import Turns
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks import run_network
@@ -40,6 +39,7 @@ from pokerzoo.training.selfplay.algorithm import (
 )
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.optimizer import AdamAndMuon
+from pokerzoo.training.selfplay.tables import Tables
 
 _LARGEST_WEIGHT = 20  # of an action that was unlikely to be sampled
 
@@ -69,7 +69,7 @@ class RNaD(Algorithm):
         self.regulariser = copy.deepcopy(network).eval()
         self.optimizer = AdamAndMuon(network, muon=config.optimizer == "muon")
 
-    def act(self, player: NeuralAgent, turns: Turns, tables: TableBatch) -> dict[str, Array]:
+    def act(self, player: NeuralAgent, turns: Turns, tables: Tables) -> dict[str, Array]:
         arrays = super().act(player, turns, tables)
         with torch.no_grad():
             log_regulariser = run_network(self.regulariser, arrays).log_probabilities.cpu().numpy()
@@ -77,7 +77,7 @@ class RNaD(Algorithm):
         return arrays | {
             "log_regulariser": log_regulariser,
             "payment": self.eta * (arrays["probabilities"] * log_ratios).sum(axis=1),
-            "hand": tables.array["deals"][turns["table"]],
+            "hand": tables.batch.array["deals"][turns["table"]],
         }
 
     def learn(self, rollout: Rollout, steps: int) -> dict[str, float]:
