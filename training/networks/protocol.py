@@ -31,12 +31,16 @@ class Network(nn.Module):
     observations. If it has a parameter `spec`, it also gets the game that is being played.
 
     Only a network that is `thread_safe` has these methods called from several threads at once.
+
+    `ignores_hole_order` promises that swapping Cow Poke's two hole cards never changes the policy,
+    so that `solve` need ask only once about each pair.
     """
 
     reads: str | None = None  # "features", "raw" or an encoding of planes; None follows the spec
     reads_history = False
     memory_size = 0
     thread_safe = False
+    ignores_hole_order = False
     design: dict[str, Any]  # its architecture and keywords, from `make_network`
 
 
@@ -49,6 +53,7 @@ class Needs:
     memory_size: int
     prepare: Callable[[Array, Array], Array] | None = None
     thread_safe: bool = False
+    ignores_hole_order: bool = False
 
     @classmethod
     def of(cls, network: nn.Module, spec: GameSpec) -> "Needs":
@@ -68,6 +73,7 @@ class Needs:
             whole_number(*declared("memory_size"), 0, MAX_MEMORY),
             prepare,
             flag(*declared("thread_safe")),
+            flag(*declared("ignores_hole_order")),
         )
 
     def inputs(
