@@ -41,9 +41,11 @@ def checkpoint_named(name: str, spec: GameSpec) -> Checkpoint:
 
 def _agent_for(checkpoint: Checkpoint, name: str, spec: GameSpec, seed: int | None) -> Agent:
     if differences := _differences(checkpoint, spec):
+        count = len(checkpoint.specs)
+        nearest = f", at the nearest of its {count} tables" if count > 1 else ""
         warnings.warn(
             f"{name} was trained for another table, so it may play worse here. "
-            f"It was trained with {', '.join(differences)}",
+            f"It was trained with {', '.join(differences)}{nearest}",
             stacklevel=4,
         )
     agent = agent_of(checkpoint.network, spec, seed, checkpoint.reward_scale)

@@ -1,0 +1,131 @@
+"""The public function `ranges`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pokerzoo.envs import Position, cow_poke_v0
+from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.checks import checked_seed, shown, whole_number
+from pokerzoo.envs.compile.bits import bit_indices
+from pokerzoo.training.ranges.bayes import Reach, weigh
+from pokerzoo.training.ranges.removal import deal, with_removal
+from pokerzoo.training.ranges.replay import Replay
+
+_MOST_HOLDINGS = 100_000  # Israeli Poker's last row has up to 95,040
+_MOST_DECKS = 10_000
+_RULED_OUT = 1e-24  # what is left of a holding that cannot explain a move: see `NO_NOISE`
+
+
+@dataclass(frozen=True, eq=False)
+class Range:
+    """What one seat may hold face down or in hand. Cards that the observer knows are certain.
+
+    Attributes:
+        holdings: The possible cards as numbers, with shape `[H, cards]`. In Cow Poke each pair
+            comes once, the lower number first. In Israeli Poker they are in the order drawn.
+        probabilities: The probability of each holding, with shape `[H]`.
+        places: The places in the deck at which these cards lie.
+        exact: False if the holdings, or the cards that other seats take away, had to be sampled.
+    """
+
+    holdings: Array
+    probabilities: Array
+    places: tuple[int, ...]
+    exact: bool
+
+
+class Ranges(Sequence[Range]):
+    """The result of `ranges`: a sequence with a `Range` for each seat."""
+
+    def __init__(self, by_seat: list[Range], seen: Array, reaches: list[Reach]):
+        self._by_seat, self._seen, self._reaches = by_seat, seen, reaches
+
+    def __len__(self) -> int:
+        return len(self._by_seat)
+
+    def __getitem__(self, seat: Any) -> Any:
+        return self._by_seat[seat]
+
+    def __repr__(self) -> str:
+        return f"Ranges({self._by_seat})"
+
+    def deal(self, count: int, seed: int | None = None) -> Array:
+        """Deal the unseen cards anew, drawing all the seats' holdings together.
+
+        Args:
+            count: The number of decks, up to 10,000.
+            seed: Fixes the sample. By default the operating system supplies one.
+
+        Returns:
+            Whole decks as card numbers, with shape `[count, 52]`. The seen cards stay in place.
+        """
+        count = whole_number("count", count, 1, _MOST_DECKS)
+        return deal(self._seen, self._reaches, count, np.random.default_rng(checked_seed(seed)))
+
+
+def ranges(
+    position: Position, agents: Sequence[Any], observer: int | None = None, *, seed: int | None = 0
+) -> Ranges:
+    """Work out what each seat may hold, by Bayes' rule on the agents' own probabilities.
+
+    The evidence is the moves of the current hand, apart from those of a start that the agents are
+    told of. If no holding explains all of a seat's moves, its range has the holdings that leave the
+    fewest unexplained.
+
+    Args:
+        position: The position, which does not change.
+        agents: The agent in each seat, as anything that `load_agent` takes.
+        observer: The seat whose cards are known, or None to know only the public cards.
+        seed: The seed for any sampling, or None for a random one.
+
+    Returns:
+        A `Range` for each seat.
+
+    Examples:
+        >>> position = cow_poke_v0.position(seed=1)
+        >>> rival = ranges(position, ["greedy", "greedy"], observer=0)[1]
+        >>> rival.holdings.shape, rival.exact
+        ((1225, 2), True)
+    """
+    from pokerzoo.training.agents.loading import load_agent  # agents are built on this package
+
+    if not isinstance(position, Position):
+        raise ValueError(f"expected a Position, such as env.position(), not {shown(position)}")
+    seats, random = position.game_spec.num_players, np.random.default_rng(checked_seed(seed))
+    if isinstance(agents, str) or not isinstance(agents, Sequence) or len(agents) != seats:
+        raise ValueError(f"give a list of {seats} agents, one for each seat, not {shown(agents)}")
+    if observer is not None:
+        observer = whole_number("observer", observer, 0, seats - 1)
+
+    players = [load_agent(agent, position.game_spec, seed) for agent in agents]
+    replay = Replay.of_position(position, observer, any(each.reads_history for each in players))
+    reaches = [
+        Reach.before_any_move(replay, 0, seat, _MOST_HOLDINGS, random) for seat in range(seats)
+    ]
+    hiding = [reach for reach in reaches if reach.places]
+    for reach in hiding:
+        weigh(replay, [reach], players[reach.seat])
+
+    by_seat, turned_up = [], _public_before_the_end(position)
+    for reach in reaches:
+        probabilities: Array = np.ones(1)
+        exact = True
+        if reach.places:
+            others = [other for other in hiding if other is not reach]
+            probabilities, exact = with_removal(reach, others, random)
+            probabilities[probabilities < _RULED_OUT] = 0
+        places = bit_indices(int(replay.tables.array["private"][0, reach.seat]) & ~turned_up)
+        holdings = reach.decks[:, places].astype(np.int64)
+        if position.game_spec.game is cow_poke_v0.GAME:
+            holdings, orders = np.unique(np.sort(holdings), axis=0, return_inverse=True)
+            probabilities = np.bincount(orders, probabilities)
+        by_seat.append(Range(holdings, probabilities, tuple(places), exact))
+    return Ranges(by_seat, replay.seen.decks[0], hiding)
+
+
+def _public_before_the_end(position: Position) -> int:
+    """Return the public places, without those that a showdown has turned up."""
+    return int(position.hands[-1].events[-2 if position.done else -1].public)
