@@ -15,7 +15,8 @@ from open_spiel.python.pytorch import nfsp
 from pokerzoo.envs import game_spec
 from pokerzoo.envs.openspiel import load_game
 from pokerzoo.training.agents import from_openspiel
-from pokerzoo.training.benchmark import SUITE, TUNING_GAME, baselines
+from pokerzoo.training.experiments.baselines import SUITE, baselines
+from pokerzoo.training.experiments.benchmark import TUNING_GAME
 from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.solving import Endgame
 from pokerzoo.training.train import train
