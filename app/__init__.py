@@ -2,8 +2,8 @@
 
 import sys
 
-from pokerzoo.aliases import Aliases
+from pokerzoo.migrations import OldModules
 
 __version__ = "0.1.0"
 
-sys.meta_path.insert(0, Aliases())
+sys.meta_path.insert(0, OldModules())

@@ -5,8 +5,8 @@ import math
 import numbers
 import reprlib
 import secrets
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -28,6 +28,18 @@ def shown(value: object) -> str:
 
 def is_number(value: object) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def is_sequence(value: object) -> TypeGuard[Sequence[Any]]:
+    """Tell whether a value serves as a list, as a tuple, an array or Hydra's `ListConfig` does."""
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray)
+
+
+def as_list(value: Any) -> list[Any]:
+    """Return the items of a sequence, or else a list of this one value."""
+    return list(value) if is_sequence(value) else [value]
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

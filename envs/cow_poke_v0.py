@@ -1,7 +1,7 @@
 """Cow Poke, version 0. Its rules, options and observation are in docs/cow_poke.md."""
 
 from pokerzoo.envs.api.constructors import Constructors
-from pokerzoo.envs.cow_poke.analysis import control_variate, style
+from pokerzoo.envs.cow_poke.analysis import style
 from pokerzoo.envs.cow_poke.display import drawing, wording
 from pokerzoo.envs.cow_poke.observation import features, pile_features, public_state, raw
 from pokerzoo.envs.cow_poke.rules import hand, state
@@ -30,7 +30,6 @@ GAME = Game(
     wording=wording,
     drawing=drawing,
     style=style,
-    control_variate=control_variate,
     settled=state.folded_losses,
 )
 

@@ -66,8 +66,6 @@ class BatchEnv(Guarded):
         single_state_space: The space of one table's state.
     """
 
-    _keeps_history = False  # what old pickles lack
-
     def __init__(
         self,
         game_spec: GameSpec,

@@ -23,14 +23,15 @@ class SeatEnv(SeatAdapter, gymnasium.Env[Array, Any]):
     """The environment that `gymnasium.make` gives: you play one seat, and opponents the others.
 
     The opponents move inside `step`. The episode ends when the game does, or when you fold your
-    last hand. Nothing is truncated.
+    last hand. Nothing is truncated. If it ends before your first turn, as it can from a start, its
+    mask allows only action 0, and one step with any action pays your reward.
 
     Attributes:
         game_spec: The game and its options.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
-    _next_episode: Any = None  # in old pickles, one that is dealt and waits for `reset`
+    _next_episode: Any = None  # in a pickle of the first release, one that waits for `reset`
 
     def __init__(
         self,

@@ -12,7 +12,7 @@ from pokerzoo.envs.api.aec import RENDER_FPS, RENDER_MODES
 from pokerzoo.envs.api.one_seat import OneSeat, SeatStep, waiting_masks
 from pokerzoo.envs.api.seat_adapter import Info, SeatAdapter, known_render_mode
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import MAX_SEED, checked_seed, shown, whole_numbers
+from pokerzoo.envs.checks import MAX_SEED, checked_seed, is_sequence, shown, whole_numbers
 from pokerzoo.envs.engine.game import GameSpec
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.turns import Policy
@@ -162,7 +162,7 @@ class SeatVectorEnv(SeatAdapter, VectorEnv[Array, Array, Array]):
         """The seed of all the tables, or else those of single ones."""
         if seed is None:
             return None, {}
-        if not isinstance(seed, list | tuple) and np.ndim(seed) == 0:
+        if not is_sequence(seed) and np.ndim(seed) == 0:
             first = checked_seed(seed)
             if chosen.all():
                 return first, {}

@@ -16,8 +16,6 @@ from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
 from pokerzoo.envs.engine.turns import Policy, forced_actions
 
-_MOST_EPISODES_SAT_OUT = 1_000
-
 
 class SeatStep(NamedTuple):
     observation: Array  # [B, D]; of the next episode where `done`
@@ -35,9 +33,10 @@ class OneSeat(Seating, PlayLoop):
     An opponent that has a method `reset` is told, by table number, when episodes begin. With
     `skip_forced`, the learner's moves that have one legal action are made for it. `variants` are
     other options of the same game, for a like share of the tables each.
-    """
 
-    _variants: Sequence[GameSpec] = ()  # what old pickles lack
+    An episode that ends before the learner's first turn takes one step, which ignores the action
+    and pays the reward. Skipping it would shift the mean return.
+    """
 
     def __init__(
         self,
@@ -60,6 +59,8 @@ class OneSeat(Seating, PlayLoop):
         self._variants, self._skip_forced = specs, skip_forced
         self.over = np.zeros(len(self.tables.rows), np.bool_)  # awaiting a restart
         self._paid = np.zeros(len(self.tables.rows))  # to the learner, so far in the episode
+        self._owed = np.zeros(len(self.tables.rows))  # won before its first turn, and not yet paid
+        self._sat_out = np.zeros(len(self.tables.rows), np.bool_)  # ended before its first turn
         fewest, fixed_seat = min(each.num_players for each in specs), None
         if not (isinstance(seat, str) and seat.strip().lower() == "random"):
             fixed_seat = whole_number('seat, unless "random",', seat, 0, fewest - 1)
@@ -74,36 +75,41 @@ class OneSeat(Seating, PlayLoop):
         return self.observe()
 
     def restart(self, rows: Array, *first_hands: Array) -> None:
-        """Start new episodes at these tables, each with a move for the learner to make.
+        """Start new episodes at these tables, and play up to the learner's first turn.
 
         `first_hands` may be the decks and the dealers of all the tables.
         """
+        if not len(rows):
+            self._started = True
+            return
         self._started = False
-        for _ in range(_MOST_EPISODES_SAT_OUT):
-            if not len(rows):
-                self._started = True
-                return
-            self._draw_seats(rows)
-            self.tables.restart(rows, *(each[rows] for each in first_hands))
-            self.over[rows], self._paid[rows] = False, 0
-            self._play_until_my_turn(rows, np.full(len(rows), NOBODY))
-            rows = rows[self.over[rows]]
-        raise ValueError(
-            f"the learner had no choice to make in {_MOST_EPISODES_SAT_OUT:,} episodes in a row: "
-            "give it another seat, other opponents or another start"
-        )
+        self._draw_seats(rows)
+        self.tables.restart(rows, *(each[rows] for each in first_hands))
+        self._check_seat_is_in_play(rows)
+        self.over[rows], self._paid[rows] = False, 0
+        self._owed[rows] = self._play_until_my_turn(rows, np.full(len(rows), NOBODY))[rows]
+        self._sat_out[rows], self.over[rows] = self.over[rows], False
+        self._started = True
 
     def step(self, actions: Any, restart: bool = True) -> SeatStep:
-        """Without `restart`, a table whose episode ends shows its end, and is marked `over`."""
+        """Without `restart`, a table whose episode ends shows its end, and is marked `over`.
+
+        At a table whose action is -1, nothing happens.
+        """
         tables, rows = self.running(), self.tables.rows
-        actions, illegal = tables.screen(rows, integer_array("actions", actions, len(rows)))
+        actions = integer_array("actions", actions, len(rows))
+        stepping, playing = actions != NOBODY, ~self._sat_out
+        illegal = np.zeros(len(rows), np.bool_)
+        moves, illegal[playing] = tables.screen(rows[playing], actions[playing])
+        forfeited = illegal & tables.on_illegal.forfeits
         opponent = self._lineup[rows, (self.seats + 1) % tables.array["num_players"]]
         self._started = False  # should an opponent fail, it is not the learner's turn
-        if tables.on_illegal.forfeits and illegal.any():
-            reward = self._play_until_my_turn(rows[~illegal], actions[~illegal])
-            reward[illegal] = self._forfeit(rows[illegal])
-        else:
-            reward = self._play_until_my_turn(rows, actions)
+        reward = self._play_until_my_turn(rows[playing & ~forfeited], moves[~forfeited[playing]])
+        reward += self._owed * stepping
+        if forfeited.any():
+            reward[forfeited] = self._forfeit(rows[forfeited])
+        self.over |= self._sat_out & stepping
+        self._owed[stepping], self._sat_out[stepping] = 0, False
         self._paid += reward
         self._started = True
         done, finished = self.over.copy(), np.flatnonzero(self.over)
@@ -114,10 +120,10 @@ class OneSeat(Seating, PlayLoop):
         return SeatStep(*self.observe(), reward, done, illegal, final_observation, opponent)
 
     def observe(self) -> tuple[Array, Array]:
-        """The learner's observations and masks. At an episode's end, only action 0 is legal."""
+        """The learner's observations and masks. Once play has ended, only action 0 is legal."""
         observations, masks = self.running().observe(self.tables.rows, self.seats)
-        if self.over.any():
-            masks[self.over] = waiting_masks(masks[self.over])
+        if (ended := self.over | self._sat_out).any():
+            masks[ended] = waiting_masks(masks[ended])
         return observations, masks
 
     def running(self) -> TableBatch:
@@ -126,11 +132,17 @@ class OneSeat(Seating, PlayLoop):
         return self.tables
 
     def spec_at(self, row: int) -> GameSpec:
-        return self._variants[row % len(self._variants)] if self._variants else self.tables.spec
+        return self._variants[row % len(self._variants)]
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        count = len(state["seats"])  # old pickles lack these two
-        super().__setstate__({"over": np.zeros(count, np.bool_), "_paid": np.zeros(count), **state})
+    def _check_seat_is_in_play(self, rows: Array) -> None:
+        settled = self.tables.spec.game.settled
+        if settled is None or self._fixed_seat is None:
+            return
+        if len(self._variants) == 1 and settled(self.tables.array, rows, self.seats[rows])[0].any():
+            raise ValueError(
+                f"seat {self._fixed_seat} has folded in this start, so it has no choice to make: "
+                "give the learner another seat"
+            )
 
     def _forfeit(self, rows: Array) -> Array:
         """End these episodes, with the rewards that bring them to the worst return."""

@@ -10,7 +10,7 @@ from pokerzoo.envs.api.aec import RENDER_MODES
 from pokerzoo.envs.api.one_seat import OneSeat
 from pokerzoo.envs.api.seating import reseed
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import checked_seed, one_of, shown, unknown_name
+from pokerzoo.envs.checks import as_list, checked_seed, one_of, shown, unknown_name
 from pokerzoo.envs.drawing.rendering import render_view
 from pokerzoo.envs.drawing.view import View
 from pokerzoo.envs.engine.game import GameSpec
@@ -93,13 +93,8 @@ class SeatAdapter(Guarded):
             observations, masks = self._tables.observe()
             return {"observation": observations, "action_mask": masks, **self._tables.context()}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        tables = next(name for name in state if isinstance(state[name], OneSeat))
-        renamed = {tables: "_tables", "_mask": "_masks"}  # from old pickles
-        super().__setstate__({renamed.get(name, name): state[name] for name in state})
-
     def _policies_and_shares(self, given: Any) -> tuple[list[Policy], list[float] | None]:
-        listed = list(given) if isinstance(given, list | tuple) else [given]
+        listed = as_list(given)
         if self.load_opponent:
             return [self.load_opponent(each, self.game_spec) for each in listed], None
         if not all(map(callable, listed)):

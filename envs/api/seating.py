@@ -12,12 +12,12 @@ from pokerzoo.envs.checks import checked_seed
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.envs.engine.turns import Policy
+from pokerzoo.migrations import Migrating
 
 
-class Seating:
+class Seating(Migrating):
     """Unless it has a seed, a copy draws its own seats and choices from its next episode on."""
 
-    _seeded, _keeps_history = True, False  # what old pickles lack
     opponents: list[Policy]
 
     def __init__(
@@ -74,7 +74,7 @@ class Seating:
         return twin
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        super().__setstate__(state)
         self._is_clone = not self._seeded
         sharing.register(self)
 
@@ -89,7 +89,7 @@ class Seating:
         _begin_episodes(self.opponents, rows)
 
     def _take(self, opponents: Sequence[Policy], shares: Sequence[float] | None) -> None:
-        if not opponents:
+        if not len(opponents):
             raise ValueError("give at least one opponent")
         wanted = any(getattr(each, "reads_history", False) for each in opponents)
         if wanted and self._started and not self._keeps_history:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
-from numpy.lib.recfunctions import require_fields
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import flag, one_of, shown, unknown_name, whole_number
@@ -55,7 +54,6 @@ class Game:
     wording: Any  # a `drawing.view.Wording`
     drawing: Any = None  # a `drawing.view.Drawing`, for pictures
     style: Any = None  # `of_moves`, `shown_hands`, `of_hands`, and the terminal's `HEADLINES`
-    control_variate: Any = None  # `add_luck` and its `NUM_TERMS`
     # In NumPy, of (tables, rows, seats): who is out of the hand already, and with what reward.
     settled: Callable[[Array, Array, Array], tuple[Array, Array]] | None = None
     start_from_boards: Callable[[Mapping[str, Any]], Start] | None = None
@@ -86,8 +84,8 @@ class Game:
     ) -> "GameSpec":
         self._check_names(options, "start")
         if start is not None:
+            start = self.read_start(start)
             with _blaming_start():
-                start = read_start(start, self.start_from_boards)
                 options = self._with_options_of(start, options)
         checked, encoding = self.options(**options), one_of("encoding", encoding, ENCODINGS)
         if encoding == BYTE_PLANES and checked.max_observed() > MAX_BYTE:
@@ -98,16 +96,17 @@ class Game:
         start = None if start is None else self._checked_start(start, checked)
         return GameSpec(self, checked, flag("features", features), encoding, start)
 
+    def read_start(self, given: Any) -> Start:
+        """Read whatever the option `start` takes, without checking its moves."""
+        with _blaming_start():
+            return read_start(given, self.start_from_boards)
+
     def new_tables(self, count: int, options: Options) -> Array:
         """Allocate tables with these options. They are not yet seeded or dealt."""
         tables = np.zeros(count, self.table_dtype)
         for name, value in {**options.table_fields(), "scripted_draw": NOBODY}.items():
             tables[name] = value
         return tables
-
-    def migrated(self, tables: Array) -> Array:
-        """Convert unpickled tables to the current layout. A missing field starts as zero."""
-        return require_fields(tables, self.table_dtype)
 
     def _check_names(self, options: Mapping[str, Any], *also: str) -> None:
         known = [*(field.name for field in fields(self.options)), *also]

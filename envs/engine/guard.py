@@ -4,8 +4,10 @@ import copy
 from threading import RLock
 from typing import Any, Self
 
+from pokerzoo.migrations import Migrating
 
-class Guarded:
+
+class Guarded(Migrating):
     """Has a `_lock` to hold while reading or stepping. Copies and pickles get one of their own."""
 
     _lock: RLock
@@ -20,4 +22,4 @@ class Guarded:
             return {name: copy.copy(part) for name, part in vars(self).items() if name != "_lock"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=RLock())
+        super().__setstate__({**state, "_lock": RLock()})

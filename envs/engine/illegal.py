@@ -6,6 +6,7 @@ from typing import Any
 from pokerzoo.envs.arrays import Record
 from pokerzoo.envs.checks import one_of, shown
 from pokerzoo.envs.compile.bits import bit_indices
+from pokerzoo.migrations import Migrating
 
 _REPLACED = "Illegal actions become random legal ones."
 _FORFEITED = (
@@ -14,10 +15,8 @@ _FORFEITED = (
 )
 
 
-class OnIllegal:
+class OnIllegal(Migrating):
     """Only an environment for one seat can forfeit: elsewhere, every seat must be paid."""
-
-    forfeits = False  # what old pickles lack
 
     def __init__(self, choice: str, can_forfeit: bool = False):
         choices = ("forfeit", "raise", "random") if can_forfeit else ("raise", "random")

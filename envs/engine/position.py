@@ -10,7 +10,7 @@ import numpy as np
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import checked_seed, flag, shown
 from pokerzoo.envs.compile.bits import bit_indices
-from pokerzoo.envs.engine.events import EVENT, Event, Events, Hand, Hands
+from pokerzoo.envs.engine.events import EVENT, Events, Hands
 from pokerzoo.envs.engine.game import GameSpec
 from pokerzoo.envs.engine.history import as_seen_by, tokens_of
 from pokerzoo.envs.engine.illegal import illegal_message
@@ -19,8 +19,6 @@ from pokerzoo.envs.engine.start import Start
 from pokerzoo.envs.engine.table import ALL_PLACES, NOBODY, places_seen
 from pokerzoo.envs.engine.table_batch import ANY_DEALERS, ANY_DECKS, states_of
 from pokerzoo.envs.poker.cards import ANY_CARD, Cards, deck_text, parse_deck
-
-__all__ = ["Event", "Hand", "Position", "as_action"]  # older pickles look for events here
 
 _PLAIN_INTEGERS = frozenset([int, np.int64])
 
@@ -178,7 +176,8 @@ class Position(SingleTable):
 
         Args:
             public: Whether to name only the cards that all seats know, so that the others are dealt
-                anew in each episode. By default all 52 are named.
+                anew in each episode. By default all 52 are named, and the start's `origin` keeps
+                them from agents, who are told only what they knew when this episode began.
 
         Returns:
             The start, with this game's options. For a hand of a match it has `hands=1`, and the
@@ -195,7 +194,9 @@ class Position(SingleTable):
             totals = twin.hands[-1].earlier_totals[: spec.num_players]
             spec = spec.replace(hands=1, **spec.options.carried_over(totals))
         hand = deck_text(table.deck), deal.seat, tuple(move.action for move in moves), draws
-        return Start(*hand, game=spec.game.id, options=spec.option_values())
+        known = self.game_spec.for_agents().start
+        origin = None if public else Start(**known.hand_values()) if known else Start()
+        return Start(*hand, origin, game=spec.game.id, options=spec.option_values())
 
     def as_spec(self, public: bool = False) -> GameSpec:
         """Make the game whose every episode begins at this position.

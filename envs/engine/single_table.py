@@ -156,21 +156,7 @@ class SingleTable(Guarded):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self._tables = copy_of(self._tables)  # a pickle may lend memory that is read-only
-        is_unpacked = isinstance(state["_events"], list)
-        if is_unpacked or self._tables.dtype != self.game_spec.game.table_dtype:
-            self._migrate()
         self._make_buffers()
-
-    def _migrate(self) -> None:
-        """Older pickles lack some fields of a table, or hold their events and hands unpacked."""
-        migrated, hands = self.game_spec.game.migrated, self._finished
-        if isinstance(self._events, list):
-            self._events = bytearray(Events.of(self._events).packed)
-        self._tables = migrated(self._tables)
-        self._finished = Hands(first_totals=hands.first_totals) if type(hands) is Hands else Hands()
-        for hand in hands:
-            events = Events.of(hand.events)
-            self._finished = self._finished.followed_by(migrated(hand.tables), events)
 
     def _make_buffers(self) -> None:
         self._bytes = self._tables.view(np.uint8).data

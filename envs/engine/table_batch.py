@@ -19,6 +19,7 @@ from pokerzoo.envs.engine.resources import Recycler, Threads
 from pokerzoo.envs.engine.start import Start
 from pokerzoo.envs.engine.table import ALL_PLACES, NOBODY
 from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.migrations import Migrating
 
 __all__ = ["ANY_DEALERS", "ANY_DECKS", "MAX_TABLES", "Outcome", "TableBatch", "states_of"]
 
@@ -30,7 +31,7 @@ ANY_DEALERS = np.empty(0, np.int64)
 _HEAD_START = 192
 
 
-class TableBatch:
+class TableBatch(Migrating):
     """Methods take `rows`, an int64 array of distinct table numbers, and trust it.
 
     It is for one thread at a time: see `Guarded`.
@@ -191,9 +192,7 @@ class TableBatch:
         return self.take(self.rows)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if self.array.dtype != self.spec.game.table_dtype:
-            self.array = self.spec.game.migrated(self.array)
+        super().__setstate__(state)
         if self._unseeded:
             self._borrowed_keys = np.ones(len(self.rows), np.bool_)
 

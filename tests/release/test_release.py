@@ -14,7 +14,7 @@ from release import files, outputs, results, stored
 from sb3_contrib import MaskablePPO
 from torch.nn.utils import parameters_to_vector
 
-from pokerzoo.aliases import MOVED
+from pokerzoo.migrations import MOVED
 from pokerzoo.training.networks import load_checkpoint
 from pokerzoo.training.selfplay import SeatVecEnv
 from pokerzoo.training.selfplay.config import load_config
@@ -49,7 +49,7 @@ def reopened(folder, name):
 
 
 def modules_named_in(content):
-    return {name.decode() for name in re.findall(rb"pokerzoo(?:\.\w+)+", content)}
+    return {name.decode() for name in re.findall(rb"pokerzoo\.([\w.]+\w)", content)}
 
 
 def close_to(pin):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pokerzoo.training.arena import evaluate, evaluation
-from pokerzoo.training.arena.match import Block, rotated_lineups
+from pokerzoo.training.arena.match import PlayedDeals, rotated_lineups
 from pokerzoo.training.arena.ratings import ratings_of, summarise
 from pokerzoo.training.arena.statistics import half_width, margin_of
 from pokerzoo.training.arena.tally import Tally
@@ -61,7 +61,9 @@ def test_matches_and_seats_are_covered(hands, longest, deals):
         won = (each * played).sum(axis=2)
         tally = Tally([0, 1], STAKE)
         lineups = rotated_lineups([0, 1], deals, random)
-        tally.add(Block(lineups, won[:, :, None] * (1 - 2 * lineups), played.sum(axis=2)), None)
+        tally.add(
+            PlayedDeals(lineups, won[:, :, None] * (1 - 2 * lineups), played.sum(axis=2)), None
+        )
         payoffs, (by_seat, margin) = tally.payoffs(), tally.by_seat(0)
         overall = abs(payoffs[:, 0].mean()) <= tally.margin(payoffs).half_width[0]
         covered.append([overall, *(abs(by_seat) <= margin.half_width)])
@@ -98,7 +100,7 @@ def test_the_control_variates_fitted_weights_cost_no_coverage(deals):
         won = luck[:, :, :3].sum(axis=2) + HANDS["skewed pots"](random, (deals, 2))
         lineups = rotated_lineups([0, 1], deals, random)
         sides, tally = 1 - 2 * lineups, Tally([0, 1], STAKE)
-        block = Block(lineups, won[:, :, None] * sides, np.ones((deals, 2)))
+        block = PlayedDeals(lineups, won[:, :, None] * sides, np.ones((deals, 2)))
         tally.add(block, luck[:, :, None] * sides[..., None])
         payoffs = tally.payoffs()
         covered.append(abs(payoffs[:, 0].mean()) <= tally.margin(payoffs).half_width[0])
@@ -114,7 +116,7 @@ def test_stopping_at_a_precision_costs_no_coverage(hands, precision, monkeypatch
 
     def made_up_block(spec, agents, lineups, *_):
         won = HANDS[hands](random, lineups.shape[:2])
-        return Block(lineups, won[:, :, None] * (1 - 2 * lineups), np.ones(won.shape))
+        return PlayedDeals(lineups, won[:, :, None] * (1 - 2 * lineups), np.ones(won.shape))
 
     monkeypatch.setattr(evaluation, "play_block", made_up_block)
     settings = {"options": {"limit": "no_limit"}, "precision": precision}

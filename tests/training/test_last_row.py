@@ -6,10 +6,10 @@ from pokerzoo.envs.israeli_poker.observation.raw import ME, OPPONENT
 from pokerzoo.envs.poker.cards import as_set, parse_cards
 from pokerzoo.envs.poker.ranking import value_with_wilds
 from pokerzoo.training.agents import load_agent
-from pokerzoo.training.networks.searching.israeli_last_row import read_last_row
-from pokerzoo.training.networks.searching.israeli_next_card import DRAWS, list_draws, race
-from pokerzoo.training.networks.searching.israeli_placing import LAST_ROW
-from pokerzoo.training.networks.searching.israeli_poker_inputs import INPUTS, work_out_inputs
+from pokerzoo.training.frozen.israeli_poker.last_row import read_last_row
+from pokerzoo.training.frozen.israeli_poker.network_inputs import INPUTS, work_out_inputs
+from pokerzoo.training.frozen.israeli_poker.next_card import DRAWS, list_draws, race
+from pokerzoo.training.frozen.israeli_poker.placing import LAST_ROW
 
 LAYOUT = israeli_poker_v0.GAME.layout
 DEUCES = 1

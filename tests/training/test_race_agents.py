@@ -7,7 +7,6 @@ import pytest
 from env_kit.random_play import random_steps
 
 from pokerzoo.envs import cow_poke_v0, game_spec
-from pokerzoo.envs.cow_poke.analysis.likelihoods import likelihood_in_race
 from pokerzoo.envs.cow_poke.rules.hand import hole_cards_of, on_the_clock, up_cards_of
 from pokerzoo.envs.cow_poke.rules.state import CALL
 from pokerzoo.envs.poker.cards import as_set
@@ -17,9 +16,10 @@ from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.agents.pretrained import checkpoint_named
 from pokerzoo.training.arena import evaluate
+from pokerzoo.training.frozen.cow_poke.likelihoods import likelihood_in_race
+from pokerzoo.training.frozen.cow_poke.network_inputs import INPUTS
 from pokerzoo.training.networks import make_network
 from pokerzoo.training.networks.checkpoint import save_network
-from pokerzoo.training.networks.searching.cow_poke_inputs import INPUTS
 
 FREE, RACE = game_spec("cow_poke"), game_spec("cow_poke_race")
 pytestmark = pytest.mark.filterwarnings("ignore:.* was trained for another table")

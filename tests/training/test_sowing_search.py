@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 
 from pokerzoo.envs import cow_poke_v0, game_spec
-from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
-from pokerzoo.envs.cow_poke.analysis.reach import MAX_DEPTH, REACH, find_pairs
 from pokerzoo.envs.cow_poke.observation.public_state import rebuild
 from pokerzoo.envs.cow_poke.rules.state import CALL, TABLE
 from pokerzoo.envs.poker.cards import as_set
@@ -14,6 +12,8 @@ from pokerzoo.envs.poker.ranking import TWO_PAIR, value_of
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
 from pokerzoo.training.arena import evaluate
+from pokerzoo.training.frozen.cow_poke.best_finish import best_finish
+from pokerzoo.training.frozen.cow_poke.reach import MAX_DEPTH, REACH, find_pairs
 
 
 def test_the_best_finish_is_the_best_of_all_pairs():

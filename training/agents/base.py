@@ -1,20 +1,24 @@
 """The interface that every agent has."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, SupportsIndex
 
 import numpy as np
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import checked_seed
+from pokerzoo.envs.checks import checked_seed, is_sequence
 from pokerzoo.envs.engine.game import FEATURES, RAW
 from pokerzoo.envs.engine.resources import Threads
+from pokerzoo.migrations import Migrating
+from pokerzoo.training.agents.pickling import pickled_form
+from pokerzoo.training.agents.training_tables import differences
 
 Turns = dict[str, Array]
+Seed = int | np.random.Generator | None
 
 
-class Agent:
+class Agent(Migrating):
     """A policy for one game. It sees observations and action masks, never the hidden cards.
 
     Get one from `load_agent`. A subclass needs to implement only `probabilities`.
@@ -25,7 +29,7 @@ class Agent:
 
     Args:
         spec: The game and its options.
-        seed: The seed for sampling actions, or None for a random one.
+        seed: The seed for sampling actions, None for a random one, or a generator to go on with.
 
     Attributes:
         name: The name under which the agent was loaded.
@@ -35,6 +39,9 @@ class Agent:
             themselves from raw observations.
         reads_history: Whether its turns must have the key "history".
         keeps_memory: Whether its policy depends on the turns that it has seen since `reset`.
+        ignores_hole_order: Whether its policy is the same for either order of Cow Poke's two hole
+            cards. If so, `solve` asks it half as often.
+        trained_at: The games, with their options and starts, in which a checkpoint was trained.
         slow_turns: None, or a function from a batch of observations and action masks to whether
             each turn needs a long search. A match gathers those turns into large batches.
         settings: For a built-in agent, each setting's default, minimum and maximum.
@@ -45,13 +52,28 @@ class Agent:
     reads = RAW
     reads_history = False
     keeps_memory = False
+    ignores_hole_order = False
+    trained_at: Sequence[GameSpec] = ()
     slow_turns: Callable[[Array, Array], Array] | None = None
     settings: ClassVar[dict[str, tuple[int, int, int]]] = {}
 
-    def __init__(self, spec: GameSpec, seed: int | None = 0):
+    def __init__(self, spec: GameSpec, seed: Seed = 0):
         self.spec = spec
         self.threads = Threads(1)  # for the agents whose work can be split by rows
-        self.reseed(seed)
+        if isinstance(seed, np.random.Generator):
+            self.random = seed
+        else:
+            self.reseed(seed)
+
+    @property
+    def sketch(self) -> "Agent":
+        """The agent that plays for this one in rollouts: itself, unless you set a faster one."""
+        faster: Agent = vars(self).get("sketch", self)
+        return faster
+
+    @sketch.setter
+    def sketch(self, faster: "Agent") -> None:
+        vars(self)["sketch"] = faster
 
     def probabilities(self, turns: Turns) -> Array:
         """Compute the policy for a batch of turns. A subclass implements this.
@@ -151,6 +173,21 @@ class Agent:
             raise ValueError(f"{self.name} plays {self.spec.game.id}, not {spec.game.id}")
         return self
 
+    def table_differences(self, spec: GameSpec) -> list[str]:
+        """Say how the agent's training differed from a game. Results record this.
+
+        Args:
+            spec: The game that it plays, with its options and its start.
+
+        Returns:
+            Each difference in words, such as `"ante=1 (here 2)"`. There is none if it was trained
+            for this game, or was never trained. An agent that is made of others gives theirs.
+        """
+        found = differences(self.trained_at, spec)
+        for part in self._parts():
+            found += part.table_differences(spec)
+        return list(dict.fromkeys(found))
+
     def __call__(self, turns: Turns) -> Array:
         """Sample an action for each of the engine's own turns, without the checks of `act`."""
         return self.sample(self.probabilities(turns))
@@ -193,6 +230,29 @@ class Agent:
     def __repr__(self) -> str:
         return f"<agent {self.id} for {self.spec.game.id}>"
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return pickled_form(self) or super().__reduce_ex__(protocol)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def _parts(self) -> Sequence["Agent"]:
+        """Return the agents that this one plays by."""
+        return ()
+
+    def _state(self) -> dict[str, Any]:
+        """Return what a pickle keeps beside the settings. A subclass adds what changes in play."""
+        kept = {name: getattr(self, name) for name in ("name", "id", "trained_at", "random")}
+        return kept | {"threads": self.threads.count, "sketch": vars(self).get("sketch")}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.name, self.id, self.trained_at = state["name"], state["id"], state["trained_at"]
+        self.threads = Threads(state["threads"])
+        if state["sketch"] is not None:
+            self.sketch = state["sketch"]
+
     def _as_turns(self, given: Any) -> tuple[Turns, bool]:
         given = _as_mapping(given)
         single = np.ndim(given["observation"]) == 1
@@ -212,6 +272,11 @@ class Agent:
 
 class RandomAgent(Agent):
     """Every legal action is equally likely."""
+
+    ignores_hole_order = True
+
+    def is_thread_safe(self) -> bool:
+        return True
 
     def probabilities(self, turns: Turns) -> Array:
         mask = turns["action_mask"]
@@ -248,7 +313,7 @@ def _as_mapping(given: Any) -> Mapping[str, Any]:
     if hasattr(given, "action_mask"):
         fields = ("observation", "action_mask", "player")
         given = {field: getattr(given, field) for field in fields if hasattr(given, field)}
-    elif isinstance(given, list | tuple) and given and isinstance(given[0], Mapping):
+    elif is_sequence(given) and len(given) and isinstance(given[0], Mapping):
         given = {key: [each[key] for each in given] for key in given[0]}
     if not (isinstance(given, Mapping) and {"observation", "action_mask"} <= given.keys()):
         raise ValueError('an agent needs a dict with "observation" and "action_mask", or a Step')

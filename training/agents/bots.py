@@ -3,20 +3,19 @@
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
 from pokerzoo.envs.engine.game import Game
 from pokerzoo.training.agents.base import Agent, RandomAgent
-from pokerzoo.training.agents.cow_poke import search as cow_search
-from pokerzoo.training.agents.cow_poke import simple
-from pokerzoo.training.agents.israeli_poker import greedy, search
+from pokerzoo.training.agents.heuristics import Caller, CowPokeGreedy, IsraeliPokerGreedy, Maniac
+from pokerzoo.training.agents.search_bots import CowPokeSearch, CowPokeSearchV1, IsraeliPokerSearch
 
 Bots = dict[str, list[type[Agent]]]  # by name, oldest version first; versions never change
 
 _BOTS: dict[Game, Bots] = {
     cow_poke_v0.GAME: {
-        "greedy": [simple.Greedy],
-        "caller": [simple.Caller],
-        "maniac": [simple.Maniac],
-        "search": [cow_search.Search, cow_search.SearchV1],
+        "greedy": [CowPokeGreedy],
+        "caller": [Caller],
+        "maniac": [Maniac],
+        "search": [CowPokeSearch, CowPokeSearchV1],
     },
-    israeli_poker_v0.GAME: {"greedy": [greedy.Greedy], "search": [search.Search]},
+    israeli_poker_v0.GAME: {"greedy": [IsraeliPokerGreedy], "search": [IsraeliPokerSearch]},
 }
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from pokerzoo.envs import GameSpec, game_spec
 from pokerzoo.envs.api.gym import SeatEnv, SeatVectorEnv
+from pokerzoo.envs.checks import as_list
 from pokerzoo.training.agents import Agent, load_agent
 
 
@@ -48,8 +49,7 @@ def make_vector_env(
 
 
 def _agents(opponent: Any, spec: GameSpec) -> list[Agent]:
-    opponents = opponent if isinstance(opponent, list | tuple) else [opponent]
-    return [_agent(each, spec) for each in opponents]
+    return [_agent(each, spec) for each in as_list(opponent)]
 
 
 def _agent(opponent: Any, spec: GameSpec) -> Agent:

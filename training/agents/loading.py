@@ -82,7 +82,8 @@ def from_openspiel(policy: Any, game: Any = None) -> Any:
 
     Args:
         policy: An object with a method `action_probabilities(state)`, such as
-            `solver.average_policy()`.
+            `solver.average_policy()`, a `DeepCFRSolver` or ESCHER's `Agent`. It may answer with a
+            dict or an array, which is renormalised over the legal actions.
         game: The OpenSpiel game that it plays, with `hands=1`. The default is `policy.game`, or, if
             it has none, the game that the result is later loaded for.
 

@@ -30,6 +30,12 @@ class Memory:
     def forget(self, tables: Any = None) -> None:
         self._vectors[rows_of(self._vectors, tables)] = 0
 
+    def saved(self) -> Array:
+        return self._vectors
+
+    def load(self, saved: Array) -> None:
+        self._vectors = saved.copy()  # a pickle may lend memory that is read-only
+
     def _places(self, turns: Turns) -> tuple[Array, Array]:
         tables, seats = seats_of(turns)
         self._vectors = with_room_for(self._vectors, tables, seats, 0)

@@ -9,7 +9,7 @@ import numpy as np
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import is_number, shown
-from pokerzoo.training.agents.base import Agent, Turns, ask, some_of
+from pokerzoo.training.agents.base import Agent, Seed, Turns, ask, some_of
 from pokerzoo.training.agents.memory import rows_of, seats_of, with_room_for
 
 _UNDRAWN = -1
@@ -21,7 +21,7 @@ class Mixture(Agent):
     keeps_memory = True
 
     def __init__(
-        self, members: Sequence[Agent], weights: Sequence[Any], spec: GameSpec, seed: int | None
+        self, members: Sequence[Agent], weights: Sequence[Any], spec: GameSpec, seed: Seed
     ):
         in_range = all(is_number(weight) and 0 <= weight < math.inf for weight in weights)
         if not (in_range and sum(weights) > 0):
@@ -69,6 +69,16 @@ class Mixture(Agent):
         self._drawn[:] = _UNDRAWN
         for member in self.members:
             member.reseed(int(self.random.integers(2**63)))
+
+    def _parts(self) -> Sequence[Agent]:
+        return self.members
+
+    def _state(self) -> dict[str, Any]:
+        return super()._state() | {"drawn": self._drawn}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._drawn = state["drawn"].copy()  # a pickle may lend memory that is read-only
 
     def _drawn_members(self, turns: Turns) -> Array:
         tables, seats = seats_of(turns)

@@ -9,7 +9,7 @@ import torch
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.resources import Threads
-from pokerzoo.training.agents.base import Agent, Turns
+from pokerzoo.training.agents.base import Agent, Seed, Turns
 from pokerzoo.training.agents.memory import Memory
 from pokerzoo.training.agents.mixture import Mixture
 from pokerzoo.training.networks.population import Population
@@ -48,11 +48,7 @@ class NeuralAgent(Agent):
         needs: The inputs that the network has declared.
     """
 
-    needs = Needs("features", reads_history=False, memory_size=0)  # for old pickles
-
-    def __init__(
-        self, network: Network, spec: GameSpec, seed: int | None = 0, reward_scale: float = 1
-    ):
+    def __init__(self, network: Network, spec: GameSpec, seed: Seed = 0, reward_scale: float = 1):
         super().__init__(spec, seed)
         self.network = network
         self.reward_scale = reward_scale
@@ -128,6 +124,13 @@ class NeuralAgent(Agent):
         """Clear the memory at `tables`, which are given as for `Agent.reset`."""
         if self.keeps_memory:
             self._memory.forget(tables)
+
+    def _state(self) -> dict[str, Any]:
+        return super()._state() | {"memory": self._memory.saved()}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._memory.load(state["memory"])
 
     @torch.inference_mode()
     def _fill(

@@ -10,7 +10,7 @@ from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import one_of
 from pokerzoo.envs.engine.game import FORMS
 from pokerzoo.envs.engine.turns import checked_actions
-from pokerzoo.training.agents.base import Agent, Turns
+from pokerzoo.training.agents.base import Agent, Seed, Turns
 
 SB3_ONE_LINER = "load_agent(from_sb3(MaskablePPO.load(path)), env)"
 
@@ -24,7 +24,7 @@ class UserAgent(Agent):
 
     _declared_form: str | None = None
 
-    def __init__(self, policy: Any, spec: GameSpec, seed: int | None, name: str):
+    def __init__(self, policy: Any, spec: GameSpec, seed: Seed, name: str):
         if not (callable(policy) or hasattr(policy, "act")):
             raise ValueError(
                 f"{name} is not an agent: expected a name, a function of (observations, masks), "

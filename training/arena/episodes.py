@@ -76,7 +76,8 @@ class Record:
         Args:
             moves: The number of moves to replay. At least one must be left.
             hand: The hand, counted from 0.
-            public: Keep only the cards that all seats know, so that the others are dealt anew.
+            public: Keep only the cards that all seats know, so that the others are dealt anew. By
+                default all are kept, and an `origin` hides them from agents.
 
         Returns:
             The start.
@@ -89,7 +90,8 @@ class Record:
         Args:
             moves: The number of moves to replay. At least one must be left.
             hand: The hand, counted from 0.
-            public: Keep only the cards that all seats know, so that the others are dealt anew.
+            public: Keep only the cards that all seats know, so that the others are dealt anew. By
+                default all are kept, and an `origin` hides them from agents.
 
         Returns:
             The game with that start. For a hand of a match, it has the stacks of that hand.

@@ -4,7 +4,7 @@ import contextlib
 import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -54,6 +54,8 @@ class AgentResult:
         too_few_samples: Whether there were too few deals for Student's interval. `ci95` is then
             widened, and covers more than 95%.
         by_seat_too_few_samples: The same for each interval in `by_seat_ci95`.
+        table_differences: How its training differed from this game, in options or in the start. It
+            is empty if the agent was trained for this game, or was never trained.
     """
 
     agent: str
@@ -70,6 +72,7 @@ class AgentResult:
     style: dict[str, float] | None
     too_few_samples: bool = False
     by_seat_too_few_samples: list[bool] | None = None
+    table_differences: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,8 +143,8 @@ def evaluate(
     As in duplicate poker, each deal is played once with every agent in every seat.
 
     Args:
-        game: A game's name, an environment or a `GameSpec`. Given by name, a game without a start
-            gets a seat for each agent, unless `options` has `num_players`.
+        game: A game's name, an environment or a `GameSpec`. Given by name, a game gets a seat for
+            each agent, unless `options` or a start sets `num_players`.
         agents: An agent for each seat, as anything that `load_agent` takes. Given two agents and
             more seats, the second fills the rest.
         deals: The number of deals, 2,000 by default. With `precision` it is the most to play, 10
@@ -180,6 +183,7 @@ def evaluate(
     styles = StyleWatcher(spec, len(agents)) if style else None
     seating_seed, *agent_seeds = spawn_seeds(seed, 1 + len(agents))
     players = [_seeded(each, spec, own) for each, own in zip(agents, agent_seeds, strict=True)]
+    table_differences = [player.table_differences(spec) for player in players]
     places = [min(seat, len(players) - 1) for seat in range(spec.num_players)]
     random, tally = np.random.default_rng(seating_seed), Tally(places, spec.options.max_loss())
 
@@ -204,6 +208,7 @@ def evaluate(
                     style=styles.rates(number) if styles else None,
                     too_few_samples=bool(margin.too_few_samples[number]),
                     by_seat_too_few_samples=seat_margin.too_few_samples.tolist(),
+                    table_differences=table_differences[number],
                 )
             )
         max_deals = deals if precision else None
@@ -243,8 +248,8 @@ def table_for(game: Any, agents: Sequence[Any], options: Mapping[str, Any] | Non
         raise ValueError(f"give a list of 2 to {MAX_PLAYERS} agents")
     options = dict(options or {})
     spec = game_spec(game) if isinstance(game, str) else spec_of(game)
-    if isinstance(game, str) and "num_players" in spec.option_values() and not spec.start:
-        options.setdefault("num_players", len(agents))
+    if isinstance(game, str) and _seats_are_free(spec, options):
+        options["num_players"] = len(agents)
     spec = spec.replace(**options)
     if len(agents) not in (2, spec.num_players):
         raise ValueError(
@@ -252,6 +257,15 @@ def table_for(game: Any, agents: Sequence[Any], options: Mapping[str, Any] | Non
             f"seat, or two of which the second fills the other seats; not {len(agents)}"
         )
     return spec
+
+
+def _seats_are_free(spec: GameSpec, options: Mapping[str, Any]) -> bool:
+    """Tell whether the number of seats can vary, and neither the options nor a start set it."""
+    if "num_players" in options or "num_players" not in spec.option_values():
+        return False
+    if options.get("start") is None:
+        return spec.start is None
+    return "num_players" not in spec.game.read_start(options["start"]).options
 
 
 def provenance(spec: GameSpec, seed: int) -> dict[str, Any]:

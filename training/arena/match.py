@@ -36,7 +36,7 @@ class Watcher:
         """Called after the last move of a block."""
 
 
-class Block(NamedTuple):
+class PlayedDeals(NamedTuple):
     """The results of a block of deals."""
 
     lineup: Array  # [deals, rotations, seats]
@@ -58,7 +58,7 @@ def play_block(
     first_deal: int,
     watchers: Sequence[Watcher],
     threads: Threads,
-) -> Block:
+) -> PlayedDeals:
     """Play exactly one episode at each table, so that short hands count no more than long ones."""
     deals, rotations, seats = lineups.shape
     lineup = lineups.reshape(-1, seats)
@@ -77,7 +77,9 @@ def play_block(
     match.play_on(tables.rows, lineup, agents)
     for watcher in watchers:
         watcher.end()
-    return Block(lineups, match.rewards.reshape(lineups.shape), match.hands.reshape(deals, -1))
+    return PlayedDeals(
+        lineups, match.rewards.reshape(lineups.shape), match.hands.reshape(deals, -1)
+    )
 
 
 class _Match(PlayLoop):

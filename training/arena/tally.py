@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.training.arena.match import Block
+from pokerzoo.training.arena.match import PlayedDeals
 from pokerzoo.training.arena.statistics import (
     Margin,
     margin_from_sums,
@@ -34,7 +34,7 @@ class Tally:
         self._seat_squares = np.zeros((*self._seat_sums.shape, 2))
         self._seat_cubes = np.zeros((*self._seat_sums.shape, 2, 2))
 
-    def add(self, block: Block, luck: Array | None) -> None:
+    def add(self, block: PlayedDeals, luck: Array | None) -> None:
         """Add a block. `luck` has the control variate's terms, as [tables, seats, terms]."""
         sits = np.eye(len(self._seats))[block.lineup]  # [deals, rotations, seats, agents]
         self.deals += len(sits)

@@ -1,14 +1,15 @@
-"""Measurements taken during play. Each game says what to measure."""
+"""Measurements taken during play: the style of each agent, and its luck."""
 
 from collections import defaultdict
 
 import numpy as np
 
-from pokerzoo.envs import GameSpec
+from pokerzoo.envs import GameSpec, cow_poke_v0
 from pokerzoo.envs.arrays import Array, copy_of
 from pokerzoo.envs.engine.table_batch import Outcome, TableBatch
 from pokerzoo.envs.poker.hands import CATEGORIES
 from pokerzoo.envs.poker.ranking import category_of
+from pokerzoo.training.arena.control_variate import NUM_TERMS, add_luck
 from pokerzoo.training.arena.match import Watcher
 
 
@@ -53,13 +54,12 @@ class ControlVariateWatcher(Watcher):
     """Sums, for each seat, how much better each random event went than it was expected to."""
 
     def __init__(self, spec: GameSpec):
-        if spec.game.control_variate is None:
+        if spec.game is not cow_poke_v0.GAME:
             raise ValueError(f"{spec.name} has no control variate; it relies on swapping seats")
-        self._luck = spec.game.control_variate
 
     def begin(self, tables: TableBatch, lineup: Array) -> None:
         super().begin(tables, lineup)
-        self.terms = np.zeros((*lineup.shape, self._luck.NUM_TERMS))
+        self.terms = np.zeros((*lineup.shape, NUM_TERMS))
 
     def before(self, rows: Array, actions: Array, probabilities: Array) -> None:
-        self._luck.add_luck(self.tables.array, rows, actions, probabilities, self.terms)
+        add_luck(self.tables.array, rows, actions, probabilities, self.terms)

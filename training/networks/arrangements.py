@@ -14,7 +14,7 @@ from pokerzoo.training.networks.hands import WILD_CODE, HandReader, card_codes
 _LOOKUP_GAIN = 20  # a lookup table's few weights must change faster than a layer's
 
 
-class Hands(NamedTuple):
+class SlotCards(NamedTuple):
     """The cards at each slot (a column or a pile). Axes are slots, or 1 if all share, then rows."""
 
     mine: Tensor  # counts of cards
@@ -24,7 +24,7 @@ class Hands(NamedTuple):
 
 
 class Arrangement(nn.Module):
-    """Extracts `Hands` from one game's raw observations."""
+    """Extracts `SlotCards` from one game's raw observations."""
 
     left_out: tuple[str, ...]  # the blocks that are not read as plain numbers
 
@@ -43,7 +43,7 @@ class Columns(Arrangement):
 
     left_out = ("board", "card", "placements")
 
-    def forward(self, observations: Tensor, reader: HandReader) -> Hands:
+    def forward(self, observations: Tensor, reader: HandReader) -> SlotCards:
         wild = self.block(observations, "wild_ranks")[:, :, None].expand(-1, -1, len(SUITS))
         wild_by_code = pad(wild.flatten(1), (1, 1)) > 0
 
@@ -54,7 +54,7 @@ class Columns(Arrangement):
         board = torch.unflatten(codes("board"), 0, (2, -1, self.num_slots))  # side, row, column
         mine, theirs = reader.count(board.transpose(0, 1))
         offered = reader.count(codes("card")[None])
-        return Hands(mine, offered, torch.ones(()), reader(theirs))
+        return SlotCards(mine, offered, torch.ones(()), reader(theirs))
 
 
 class Piles(Arrangement):
@@ -77,7 +77,7 @@ class Piles(Arrangement):
         self.takes = nn.Parameter(torch.zeros(self._SIZES, 1))  # by the size of the other pile
         self.prefers_top = nn.Parameter(torch.zeros(2, 1))  # by the option sow_from
 
-    def forward(self, observations: Tensor, reader: HandReader) -> Hands:
+    def forward(self, observations: Tensor, reader: HandReader) -> SlotCards:
         holes, ups = (self.block(observations, name) for name in ("hole_cards", "up_cards"))
         seats = reader.count(card_codes(torch.cat([holes, ups], dim=2)).permute(2, 1, 0))
         live = self.block(observations, "live").T[1:, :, None]
@@ -91,7 +91,7 @@ class Piles(Arrangement):
         takes = embedding(sizes, (self.takes * _LOOKUP_GAIN).sigmoid())
         seen = (attention @ torch.cat([takes, ends * takes], dim=2)).transpose(0, 1)
         taken, others = seen[:, :, :1], seen[:, :, 1:]
-        return Hands(seats[:1], ends.transpose(0, 1) + others / (taken + 1e-3), taken, rivals)
+        return SlotCards(seats[:1], ends.transpose(0, 1) + others / (taken + 1e-3), taken, rivals)
 
     def _end_cards(self, observations: Tensor, sizes: Tensor, reader: HandReader) -> Tensor:
         cards = pad(card_codes(self.block(observations, "pile_cards")), (1, 0))

@@ -19,6 +19,7 @@ class HistoryNetwork(Network):
     """An MLP whose first layer also sums a vector for each private card and each recent token."""
 
     reads, reads_history, thread_safe = "features", True, True
+    ignores_hole_order = True  # the private cards are summed
 
     def __init__(self, spec: GameSpec, width: int = 96, tokens: int = 12):
         super().__init__()

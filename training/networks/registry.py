@@ -12,7 +12,7 @@ import torch
 from torch import nn
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.checks import one_of, shown, unknown_name
+from pokerzoo.envs.checks import is_sequence, one_of, shown, unknown_name
 from pokerzoo.training.networks.protocol import Needs, Network, failure, spec_reading
 from pokerzoo.training.networks.running import run_network
 from pokerzoo.training.networks.trial import sample_inputs
@@ -152,10 +152,10 @@ def as_plain(value: Any) -> Any:
     """Copy a value into the types of TOML and JSON, converting NumPy values, paths and tuples."""
     if isinstance(value, Mapping):
         return {as_plain(key): as_plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [as_plain(each) for each in value]
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if is_sequence(value):
+        return [as_plain(each) for each in value]
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 

@@ -19,6 +19,7 @@ class FeatureNetwork(Network):
     """Splits the features into those of each slot and those of the table."""
 
     reads, thread_safe = "features", True
+    ignores_hole_order = True  # the features see the hole cards as a set
 
     def __init__(self, spec: GameSpec):
         super().__init__()

@@ -1,1 +1,1 @@
-"""Judging play, for the arena and the agents."""
+"""Measures of how a player plays, for evaluation."""

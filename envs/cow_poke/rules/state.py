@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pokerzoo.envs.arrays import Array, record_dtype
-from pokerzoo.envs.checks import one_of, whole_number
+from pokerzoo.envs.checks import is_sequence, one_of, whole_number
 from pokerzoo.envs.engine.options import Options
 from pokerzoo.envs.engine.table import COMMON_FIELDS, MAX_HANDS, MAX_PLAYERS
 
@@ -148,7 +148,7 @@ def is_race(options: Options) -> bool:
 def _checked_stack(stack: Any, num_players: int) -> int | tuple[int, ...]:
     if isinstance(stack, np.ndarray):
         stack = stack.tolist()
-    if not isinstance(stack, list | tuple):
+    if not is_sequence(stack):
         return whole_number("stack", stack, 1, MAX_CHIPS)
     if len(stack) != num_players:
         raise ValueError(

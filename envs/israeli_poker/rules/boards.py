@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pokerzoo.envs.checks import shown, whole_number
+from pokerzoo.envs.checks import is_sequence, shown, whole_number
 from pokerzoo.envs.engine.start import Start, check_fields
 from pokerzoo.envs.israeli_poker.rules.state import CARDS_IN_ROW, NUM_COLUMNS, NUM_ROWS
 from pokerzoo.envs.poker.cards import listed
@@ -20,7 +20,7 @@ def start_from_boards(fields: Mapping[str, Any]) -> Start:
     """
     check_fields(fields, ["boards", "dealer", "card"])
     dealer, boards = whole_number("dealer", fields.get("dealer", 1), 0, 1), fields["boards"]
-    if not isinstance(boards, list | tuple) or len(boards) != 2:
+    if not is_sequence(boards) or len(boards) != 2:
         raise ValueError(f"boards must be a list of two, player_0's first, not {shown(boards)}")
     first, second = (_as_laid(boards[seat], seat) for seat in (1 - dealer, dealer))
     if len(first) - len(second) not in (0, 1):
@@ -35,7 +35,7 @@ def start_from_boards(fields: Mapping[str, Any]) -> Start:
 
 def _as_laid(board: Any, seat: int) -> list[tuple[Any, int]]:
     """Each card with its column, row by row."""
-    if not isinstance(board, list | tuple) or len(board) != NUM_COLUMNS:
+    if not is_sequence(board) or len(board) != NUM_COLUMNS:
         raise ValueError(
             f"player_{seat}'s board must be a list of five columns, not {shown(board)}"
         )

@@ -11,15 +11,6 @@ from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.compile.jit import entry, kernel
 from pokerzoo.envs.compile.memory import record_at
-from pokerzoo.envs.cow_poke.analysis.odds import work_out_odds
-from pokerzoo.envs.cow_poke.analysis.sowing_search import (
-    DEEPEST,
-    DEPTH,
-    MOST_SOWINGS,
-    keeps_turn,
-    search_scratch,
-    search_sowings,
-)
 from pokerzoo.envs.cow_poke.observation.public_state import rebuild
 from pokerzoo.envs.cow_poke.observation.raw import ME
 from pokerzoo.envs.cow_poke.rules.hand import play
@@ -30,6 +21,15 @@ from pokerzoo.envs.engine.chance import derive, pick_bit
 from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.training.agents.base import Agent, Turns, ask, some_of
+from pokerzoo.training.frozen.cow_poke.odds import work_out_odds
+from pokerzoo.training.frozen.cow_poke.sowing_search import (
+    DEEPEST,
+    DEPTH,
+    MOST_SOWINGS,
+    keeps_turn,
+    search_scratch,
+    search_sowings,
+)
 
 _RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
 _TEMPERATURE = 0.025  # of the softmax over the waiting moves' chances of winning

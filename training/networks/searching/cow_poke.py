@@ -7,13 +7,14 @@ from torch.nn.functional import pad, relu
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import flag, whole_number
-from pokerzoo.envs.cow_poke.analysis.sowing_search import search_scratch
 from pokerzoo.envs.cow_poke.rules.state import NUM_PILES, is_race
 from pokerzoo.envs.cow_poke_v0 import GAME
+from pokerzoo.migrations import Migrating
+from pokerzoo.training.frozen.cow_poke.network_inputs import INPUTS, work_out_inputs
+from pokerzoo.training.frozen.cow_poke.sowing_search import search_scratch
 from pokerzoo.training.networks.protocol import ILLEGAL, MAX_WIDTH
 from pokerzoo.training.networks.registry import register_network
 from pokerzoo.training.networks.searching import extra_inputs
-from pokerzoo.training.networks.searching.cow_poke_inputs import INPUTS, work_out_inputs
 from pokerzoo.training.networks.slots import SlotNetwork
 
 _COLUMNS = extra_inputs.columns_of(INPUTS)
@@ -28,7 +29,7 @@ _NEGLIGIBLE = -40.0  # exp is slow on a logit as low as an illegal move's
 
 
 @register_network("cow_poke_search")
-class CowPokeSearchNetwork(SlotNetwork):
+class CowPokeSearchNetwork(Migrating, SlotNetwork):
     """The network `slots`, with the search's results as inputs and extra layers for the bets.
 
     The search alone decides the sowings of a player who keeps the turn. The value is based on the
@@ -40,7 +41,6 @@ class CowPokeSearchNetwork(SlotNetwork):
     reward_scale: Tensor  # the trainer sets it
     waits_in_secret = True  # so `plan` can weigh a wait with few calls: see planning/waits.py
     sows_by_search = True  # so its rollouts can share lone sowings: see planning/lone_sowings.py
-    knows_rule = False  # for old pickles
 
     def __init__(
         self,

@@ -10,10 +10,10 @@ from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.cow_poke.rules.state import ALL_IN, HALF_POT, MAX_CHIPS, RAISE
 from pokerzoo.envs.cow_poke_v0 import GAME
+from pokerzoo.training.frozen.cow_poke.network_inputs import INPUTS
 from pokerzoo.training.networks.checkpoint import load_weights
 from pokerzoo.training.networks.registry import register_network
 from pokerzoo.training.networks.searching.cow_poke import CowPokeSearchNetwork
-from pokerzoo.training.networks.searching.cow_poke_inputs import INPUTS
 
 _CHIPS, _RAISES, _FIRST_ROUND = (
     GAME.layout.offsets[name].start - GAME.layout.table_features_start

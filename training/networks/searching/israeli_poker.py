@@ -13,17 +13,17 @@ from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.compile.memory import scratch_space
 from pokerzoo.envs.israeli_poker.rules.state import NUM_COLUMNS
 from pokerzoo.envs.israeli_poker_v0 import GAME
-from pokerzoo.training.networks.protocol import ILLEGAL, MAX_WIDTH, Network
-from pokerzoo.training.networks.registry import register_network
-from pokerzoo.training.networks.searching import extra_inputs
-from pokerzoo.training.networks.searching.israeli_next_card import DRAWS
-from pokerzoo.training.networks.searching.israeli_placing import LAST_ROW
-from pokerzoo.training.networks.searching.israeli_poker_inputs import (
+from pokerzoo.training.frozen.israeli_poker.network_inputs import (
     COLUMN_SIZE,
     INPUTS,
     TABLE_SIZE,
     work_out_inputs,
 )
+from pokerzoo.training.frozen.israeli_poker.next_card import DRAWS
+from pokerzoo.training.frozen.israeli_poker.placing import LAST_ROW
+from pokerzoo.training.networks.protocol import ILLEGAL, MAX_WIDTH, Network
+from pokerzoo.training.networks.registry import register_network
+from pokerzoo.training.networks.searching import extra_inputs
 
 _FIELDS = extra_inputs.columns_of(INPUTS)
 _TEMPERATURE = 0.01  # of the softmax over the moves' expected scores

@@ -6,19 +6,6 @@ from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
 from pokerzoo.envs.compile.memory import scratch_space
-from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
-from pokerzoo.envs.cow_poke.analysis.chances import chance_now, chance_with
-from pokerzoo.envs.cow_poke.analysis.odds import FULL_HAND, ODDS, holding, work_out_odds
-from pokerzoo.envs.cow_poke.analysis.racing import best_finished, find_finishes
-from pokerzoo.envs.cow_poke.analysis.reach import (
-    MAX_DEPTH,
-    REACH,
-    find_pairs,
-    pair_found,
-    put_back,
-    try_sowing,
-)
-from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import captures_left
 from pokerzoo.envs.cow_poke.observation.raw import ME
 from pokerzoo.envs.cow_poke.rules.hand import on_the_clock, sower_left_of, sowers_at, up_cards_of
 from pokerzoo.envs.cow_poke.rules.sowing import (
@@ -36,6 +23,19 @@ from pokerzoo.envs.poker.cards import NUM_CARDS, as_set
 from pokerzoo.envs.poker.outlook import make_grade
 from pokerzoo.envs.poker.ranking import FLUSH, value_of
 from pokerzoo.envs.poker.tally import grade_of, tally_of, with_pair
+from pokerzoo.training.frozen.cow_poke.best_finish import best_finish
+from pokerzoo.training.frozen.cow_poke.chances import chance_now, chance_with
+from pokerzoo.training.frozen.cow_poke.odds import FULL_HAND, ODDS, holding, work_out_odds
+from pokerzoo.training.frozen.cow_poke.racing import best_finished, find_finishes
+from pokerzoo.training.frozen.cow_poke.reach import (
+    MAX_DEPTH,
+    REACH,
+    find_pairs,
+    pair_found,
+    put_back,
+    try_sowing,
+)
+from pokerzoo.training.frozen.cow_poke.sampled_showdowns import captures_left
 
 _PATIENCE = 24  # sowings alone, after which the search sets itself on the clock
 MOST_SOWINGS = _PATIENCE + 4  # the clock then needs four at most

@@ -5,11 +5,11 @@ import numpy as np
 from pokerzoo.envs.arrays import Record, record_dtype
 from pokerzoo.envs.compile.bits import count_bits, lowest_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
-from pokerzoo.envs.cow_poke.analysis.reach import MAX_DEPTH, REACH, put_back, try_sowing
-from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import captures_left
 from pokerzoo.envs.cow_poke.observation.hand_strength import capture_of
 from pokerzoo.envs.cow_poke.rules.sowing import captures, shortest_ways_to_capture
 from pokerzoo.envs.poker.ranking import value_of
+from pokerzoo.training.frozen.cow_poke.reach import MAX_DEPTH, REACH, put_back, try_sowing
+from pokerzoo.training.frozen.cow_poke.sampled_showdowns import captures_left
 
 _MOST_FINISHES = 256  # more are left out
 

@@ -16,7 +16,7 @@ from pokerzoo.envs.israeli_poker.rules.state import (
 from pokerzoo.envs.poker.cards import ALL_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_with_wilds
-from pokerzoo.training.networks.searching.israeli_placing import (
+from pokerzoo.training.frozen.israeli_poker.placing import (
     FACE_UP,
     LEFT,
     evaluate_side,

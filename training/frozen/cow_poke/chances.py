@@ -3,8 +3,10 @@
 from pokerzoo.envs.arrays import Array, Record
 from pokerzoo.envs.compile.bits import count_bits
 from pokerzoo.envs.compile.jit import inlined, kernel
-from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
-from pokerzoo.envs.cow_poke.analysis.odds import (
+from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS
+from pokerzoo.envs.poker.tally import Tally, grade_of, tally_of
+from pokerzoo.training.frozen.cow_poke.best_finish import best_finish
+from pokerzoo.training.frozen.cow_poke.odds import (
     FIRST,
     FULL_HAND,
     LAST,
@@ -12,8 +14,6 @@ from pokerzoo.envs.cow_poke.analysis.odds import (
     SECOND_RANKS,
     with_offer,
 )
-from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS
-from pokerzoo.envs.poker.tally import Tally, grade_of, tally_of
 
 _GRADES = LEVELS * SECOND_RANKS
 _OWN_SAMPLES = 8

@@ -12,10 +12,6 @@ import numpy as np
 from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
-from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
-from pokerzoo.envs.cow_poke.analysis.likelihoods import likelihood_if_free, likelihood_in_race
-from pokerzoo.envs.cow_poke.analysis.racing import FINISHES, best_finished, find_finishes
-from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import captures_left
 from pokerzoo.envs.cow_poke.observation.hand_strength import promise_of, unseen_cards
 from pokerzoo.envs.cow_poke.observation.raw import ME
 from pokerzoo.envs.cow_poke.rules.hand import racer_at, sowers_at, up_cards_of
@@ -27,6 +23,10 @@ from pokerzoo.envs.poker.cards import ACE, NUM_CARDS, lowest_card
 from pokerzoo.envs.poker.outlook import make_grade
 from pokerzoo.envs.poker.ranking import FIVE_OF_A_KIND
 from pokerzoo.envs.poker.tally import Tally, grade_of, tally_of, with_pair
+from pokerzoo.training.frozen.cow_poke.best_finish import best_finish
+from pokerzoo.training.frozen.cow_poke.likelihoods import likelihood_if_free, likelihood_in_race
+from pokerzoo.training.frozen.cow_poke.racing import FINISHES, best_finished, find_finishes
+from pokerzoo.training.frozen.cow_poke.sampled_showdowns import captures_left
 
 FULL_HAND = HOLE_CARDS + UP_CARDS
 FORCED, FREE = range(2)

@@ -1,4 +1,4 @@
-"""How the search agent bets, given its equity against random hole cards."""
+"""How the `search` bots bet, given their equity against random hole cards."""
 
 import numpy as np
 

@@ -6,26 +6,6 @@ from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit
 from pokerzoo.envs.compile.jit import entry, kernel
 from pokerzoo.envs.compile.memory import record_at
-from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
-from pokerzoo.envs.cow_poke.analysis.chances import (
-    chance_if_forced,
-    chance_if_free,
-    chance_now,
-    share_below,
-)
-from pokerzoo.envs.cow_poke.analysis.odds import (
-    FIRST,
-    FORCED,
-    FREE,
-    FULL_HAND,
-    LAST,
-    LEVELS,
-    RIVAL_HOLDINGS,
-    holding,
-    spread_hands,
-    work_out_odds,
-)
-from pokerzoo.envs.cow_poke.analysis.sowing_search import DEPTH, search_sowings
 from pokerzoo.envs.cow_poke.observation.public_state import rebuild
 from pokerzoo.envs.cow_poke.observation.raw import ME
 from pokerzoo.envs.cow_poke.rules.betting import owed, pot_size
@@ -46,6 +26,26 @@ from pokerzoo.envs.poker.cards import ACE
 from pokerzoo.envs.poker.outlook import make_grade, strength
 from pokerzoo.envs.poker.ranking import THREE_OF_A_KIND, value_of
 from pokerzoo.envs.poker.tally import grade_of, tally_of, with_pair
+from pokerzoo.training.frozen.cow_poke.best_finish import best_finish
+from pokerzoo.training.frozen.cow_poke.chances import (
+    chance_if_forced,
+    chance_if_free,
+    chance_now,
+    share_below,
+)
+from pokerzoo.training.frozen.cow_poke.odds import (
+    FIRST,
+    FORCED,
+    FREE,
+    FULL_HAND,
+    LAST,
+    LEVELS,
+    RIVAL_HOLDINGS,
+    holding,
+    spread_hands,
+    work_out_odds,
+)
+from pokerzoo.training.frozen.cow_poke.sowing_search import DEPTH, search_sowings
 
 _LAYOUT = GAME.layout
 _RAW, _RAW_SIZE = _LAYOUT.raw_dtype, _LAYOUT.raw_size

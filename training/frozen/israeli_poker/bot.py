@@ -1,4 +1,4 @@
-"""Monte Carlo play for Israeli Poker."""
+"""The Monte Carlo search of Israeli Poker's `search` bot."""
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from pokerzoo.envs.israeli_poker_v0 import GAME
 from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_with_wilds
-from pokerzoo.training.agents.base import Turns, best_legal
-from pokerzoo.training.agents.search_agent import SearchAgent, run_in_bursts
 
 _RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
 _SCRATCH = record_dtype(
@@ -29,21 +27,9 @@ _SCRATCH = record_dtype(
 )
 
 
-class Search(SearchAgent):
-    """Puts the card where it raises the column's chance of winning most.
-
-    The chance is found by filling both facing columns with random unseen cards.
-    """
-
-    def probabilities(self, turns: Turns) -> Array:
-        mask = turns["action_mask"]
-        gains = np.zeros(mask.shape)
-        arrays = turns["observation"], mask, self.keys(len(mask)), gains
-        run_in_bursts(self.threads, self._fill, self.samples, *arrays)
-        return best_legal(gains, mask)
-
-    def _fill(self, observations: Array, masks: Array, keys: Array, gains: Array) -> None:
-        _find_gains(observations, masks, keys, self.samples, np.zeros(1, _SCRATCH), gains)
+def find_gains(samples: int, observations: Array, masks: Array, keys: Array, gains: Array) -> None:
+    """Fill `gains` with how much the card would raise each column's chance of winning."""
+    _find_gains(observations, masks, keys, samples, np.zeros(1, _SCRATCH), gains)
 
 
 @entry

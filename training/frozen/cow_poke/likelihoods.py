@@ -6,13 +6,13 @@ import numpy as np
 
 from pokerzoo.envs.arrays import Record
 from pokerzoo.envs.compile.jit import inlined, kernel
-from pokerzoo.envs.cow_poke.analysis.best_finish import best_finish
 from pokerzoo.envs.cow_poke.observation.hand_strength import promise_of
 from pokerzoo.envs.cow_poke.rules.hand import sowers_at
 from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, UP_CARDS
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.outlook import grade_parts, strength
 from pokerzoo.envs.poker.tally import grade_of, tally_of, with_pair
+from pokerzoo.training.frozen.cow_poke.best_finish import best_finish
 
 # By category, about how many pairs would have done as well. Nobody goes looking for two pair.
 _AS_GOOD = np.array([np.inf, np.inf, np.inf, 24, 16, 10, 4, 1, 1])

@@ -10,14 +10,6 @@ import numpy as np
 from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import entry, kernel
-from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import (
-    FREE_CHOICE,
-    GUESS,
-    captures_left,
-    draw_offers,
-    finish_hands,
-    share_won,
-)
 from pokerzoo.envs.cow_poke.observation.hand_strength import capture_of, promise
 from pokerzoo.envs.cow_poke.rules.betting import owed, pot_size
 from pokerzoo.envs.cow_poke.rules.hand import (
@@ -39,6 +31,14 @@ from pokerzoo.envs.engine.chance import derive
 from pokerzoo.envs.engine.table import MAX_PLAYERS, NOBODY, seats_at
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.outlook import list_cards
+from pokerzoo.training.frozen.cow_poke.sampled_showdowns import (
+    FREE_CHOICE,
+    GUESS,
+    captures_left,
+    draw_offers,
+    finish_hands,
+    share_won,
+)
 
 # A value has several terms, whose weights the evaluation fits.
 # Each outlook has two: the chips that it expects of the pot, and of the bets to come.

@@ -29,9 +29,9 @@ from pokerzoo.envs.poker.ranking import (
     STRAIGHT_FLUSH,
     category_of,
 )
-from pokerzoo.training.networks.searching.israeli_last_row import read_last_row
-from pokerzoo.training.networks.searching.israeli_next_card import list_draws, race
-from pokerzoo.training.networks.searching.israeli_placing import predict_leads
+from pokerzoo.training.frozen.israeli_poker.last_row import read_last_row
+from pokerzoo.training.frozen.israeli_poker.next_card import list_draws, race
+from pokerzoo.training.frozen.israeli_poker.placing import predict_leads
 
 BEFORE, AFTER = 0, 1
 _LAYOUT = GAME.layout

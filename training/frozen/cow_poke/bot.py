@@ -1,4 +1,4 @@
-"""Look-ahead search for Cow Poke. The agent is always seat 0 of the table that it rebuilds."""
+"""The look-ahead of Cow Poke's `search` bots. Each is seat 0 of the table that it rebuilds."""
 
 import numpy as np
 
@@ -6,16 +6,6 @@ from pokerzoo.envs.arrays import Array, Record
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import entry, kernel
 from pokerzoo.envs.compile.memory import record_at, scratch_space
-from pokerzoo.envs.cow_poke.analysis.racing import FINISHES, best_finished, find_finishes
-from pokerzoo.envs.cow_poke.analysis.sampled_showdowns import (
-    GUESS,
-    captures_left,
-    choice_for,
-    draw_offers,
-    finish_hands,
-    finished_value,
-    share_won,
-)
 from pokerzoo.envs.cow_poke.observation.hand_strength import capture_of, promise, unseen_cards
 from pokerzoo.envs.cow_poke.observation.public_state import rebuild
 from pokerzoo.envs.cow_poke.observation.raw import ME
@@ -32,55 +22,38 @@ from pokerzoo.envs.cow_poke.rules.sowing import (
     shortest_ways_to_capture,
     sow,
 )
-from pokerzoo.envs.cow_poke.rules.state import CALL, NUM_PILES, PILE_CARDS, TABLE, is_race
+from pokerzoo.envs.cow_poke.rules.state import CALL, NUM_PILES, PILE_CARDS, TABLE
 from pokerzoo.envs.cow_poke_v0 import GAME
 from pokerzoo.envs.engine.chance import derive, shuffle_front
 from pokerzoo.envs.engine.table import NOBODY, seats_at
 from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_of
-from pokerzoo.training.agents.base import Turns, best_legal
-from pokerzoo.training.agents.cow_poke.bets import betting_probabilities
-from pokerzoo.training.agents.search_agent import SearchAgent, run_in_bursts
+from pokerzoo.training.frozen.cow_poke.racing import FINISHES, best_finished, find_finishes
+from pokerzoo.training.frozen.cow_poke.sampled_showdowns import (
+    GUESS,
+    captures_left,
+    choice_for,
+    draw_offers,
+    finish_hands,
+    finished_value,
+    share_won,
+)
 
 _RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
 _SOWING_DIVISOR = 8  # a sowing compares a dozen captures, so it uses fewer samples
 _TIE_BREAK = 0.004  # the bonus to the chance of winning for each category of `promise`
 
 
-class Search(SearchAgent):
-    """Looks two sowings ahead for the best chance of winning, and bets on that chance.
-
-    This is version 0. It assumes `lone_sower="free"`, whatever the table's rule is.
-    """
-
-    knows_rule = False
-
-    def probabilities(self, turns: Turns) -> Array:
-        observations, mask = turns["observation"], turns["action_mask"]
-        chances = np.zeros(mask.shape)
-        arrays = observations, mask, self.keys(len(mask)), chances
-        run_in_bursts(self.threads, self._fill, self.samples, *arrays)
-        probabilities = best_legal(chances, mask)
-        betting = mask[:, CALL] == 1
-        if betting.any():
-            blocks = self.spec.layout.decode(observations[betting, :_RAW_SIZE])
-            equity = chances[betting, CALL]
-            probabilities[betting] = betting_probabilities(blocks, equity, mask[betting])
-        return probabilities
-
-    def _fill(self, observations: Array, masks: Array, keys: Array, chances: Array) -> None:
-        singles = np.zeros((2, NUM_CARDS), np.int64)
-        tables = np.zeros(1, TABLE)
-        tables["race"] = self.knows_rule and is_race(self.spec.options)
-        scratch = tables, scratch_space(FINISHES), np.zeros(self.samples, GUESS), singles
-        _find_chances(observations, masks, keys, *scratch, chances)
-
-
-class SearchV1(Search):
-    """Also knows which few pairs a lone sower can capture in the race."""
-
-    knows_rule = True
+def find_chances(
+    samples: int, race: bool, observations: Array, masks: Array, keys: Array, chances: Array
+) -> None:
+    """Fill `chances` with the chance of winning after each sowing, and at CALL the present one."""
+    singles = np.zeros((2, NUM_CARDS), np.int64)
+    tables = np.zeros(1, TABLE)
+    tables["race"] = race
+    scratch = tables, scratch_space(FINISHES), np.zeros(samples, GUESS), singles
+    _find_chances(observations, masks, keys, *scratch, chances)
 
 
 @entry
@@ -94,7 +67,6 @@ def _find_chances(
     singles: Array,
     chances: Array,
 ) -> None:
-    """Fill `chances` with the chance of winning after each sowing, and at CALL the present one."""
     table = tables[0]
     for i in range(len(observations)):
         hole, in_piles = rebuild(record_at(observations, i, 0, _RAW_SIZE, _RAW), table)
