@@ -24,6 +24,7 @@ HERE = Path(__file__).parent
 # A block of a released manual that users gain by losing, as (release, page, block counted from 0),
 # with the reason that its error must give. CHANGELOG.md has the upgrade step for each.
 BROKEN_ON_PURPOSE = {}
+NEW_DEFAULTS = {("curves", "--column")}  # CHANGELOG.md has the upgrade step for these too
 pytestmark = pytest.mark.filterwarnings("ignore:.*Illegal actions become random")
 
 
@@ -86,6 +87,7 @@ def test_a_command_takes_the_same_flags(folder, name, pin):
     flags = outputs.flags()[name]
     for flag, was in pin.items():
         free = {"required", "default"} if was["required"] else set()
+        free |= {"default"} if (name, flag) in NEW_DEFAULTS else set()
         assert all(flags[flag][key] == was[key] for key in was.keys() - free), flag
     assert [flag for flag in flags.keys() - pin.keys() if flags[flag]["required"]] == []
 

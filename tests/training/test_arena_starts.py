@@ -8,7 +8,7 @@ import pytest
 from pokerzoo.envs import Start, game_spec
 from pokerzoo.training.agents.base import RandomAgent
 from pokerzoo.training.arena import evaluate, league, load_arrays, read_records
-from pokerzoo.training.arena.report import write_report
+from pokerzoo.training.experiments.report import write_report
 
 CLOCK = {"max_quiet_sows": 0}
 # The clock picks a seat before the last move; in the second start, after it.
