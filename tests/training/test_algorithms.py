@@ -1,6 +1,10 @@
 """The standard algorithms. tests/slow/test_equilibria.py shows that they converge."""
 
+import ast
 import copy
+import inspect
+import re
+from pathlib import Path
 
 import network_help  # noqa: F401 (it registers the network "counting")
 import numpy as np
@@ -12,9 +16,9 @@ from pokerzoo.envs import game_spec
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena import evaluate
-from pokerzoo.training.networks import load_checkpoint
-from pokerzoo.training.selfplay import Rollout
-from pokerzoo.training.selfplay.algorithms.nfsp import Reservoir
+from pokerzoo.training.networks import load_checkpoint, make_network
+from pokerzoo.training.selfplay import Reservoir, Rollout
+from pokerzoo.training.selfplay.algorithms import escher
 from pokerzoo.training.selfplay.algorithms.rnad import received_payments
 from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.solving import Endgame
@@ -27,6 +31,7 @@ SMALL = {
     "nfsp": {"reservoir": 100},
     "psro": {"rounds": 2, "deals": 20},
     "descent": {"samples": 2},
+    "escher": {"reservoir": 100},
 }
 
 
@@ -50,7 +55,7 @@ def test_a_resumed_trainer_goes_on_as_the_first_would(algorithm, game, network):
     assert not all(tensor.equal(state[0].get(key)) for key, tensor in first.state()[0].items())
 
 
-@pytest.mark.parametrize("algorithm", ["rnad", "psro", "descent"])
+@pytest.mark.parametrize("algorithm", ["rnad", "psro", "descent", "escher"])
 def test_a_method_for_two_players_refuses_more(algorithm):
     with pytest.raises(ValueError, match=f"'{algorithm}' .* two players"):
         trainer_of(config_of(algorithm, "cow_poke", "options.num_players=3"))
@@ -109,8 +114,7 @@ def test_descent_refuses_a_network_with_memory():
 
 def test_a_seat_is_paid_for_its_rivals_moves_until_it_decides_again():
     arrays = {
-        "table": [0, 1, 0, 0, 1, 0, 0, 0],
-        "hand": [1, 1, 1, 1, 1, 1, 2, 2],
+        "next_move": [2, 4, 3, 5, -1, -2, 7, -1],
         "seat": [0, 1, 1, 1, 0, 0, 1, 0],
         "payment": [1.0, 2, 4, 8, 16, 32, 64, 128],
     }
@@ -118,12 +122,74 @@ def test_a_seat_is_paid_for_its_rivals_moves_until_it_decides_again():
     assert received_payments(rollout).tolist() == [4 + 8, 16, 0, 32, 0, 0, 128, 0]
 
 
-def test_the_reservoir_keeps_early_and_late_rows_alike():
-    reservoir, random = Reservoir(1000, ["n"]), np.random.default_rng(0)
+@pytest.mark.parametrize("algorithm", ["rnad", "escher"])
+@pytest.mark.parametrize("setting", ["learn_from=one_seat", "opponents.past=1"])
+def test_a_method_of_pure_self_play_refuses_other_seats(algorithm, setting):
+    with pytest.raises(ValueError, match=f"'{algorithm}' .*every_seat.* no opponent but"):
+        trainer_of(config_of(algorithm, "cow_poke", setting))
+
+
+def test_rnad_refuses_a_discount():
+    with pytest.raises(ValueError, match="not zero-sum"):
+        trainer_of(config_of("rnad", "cow_poke", "gamma=0.99"))
+
+
+def test_neurds_forces_are_unbiased_even_for_a_rare_move():
+    rnad = trainer_of(config_of("rnad", "cow_poke")).algorithm
+    rnad.beta, policy, gains = 99, torch.tensor([0.99, 0.01]), torch.tensor([0.0, 1.0])
+    logits = policy.log().requires_grad_()
+    for action, chance in enumerate(policy):
+        turn = {"action": torch.tensor(action), "advantage": gains[action], "probabilities": policy}
+        turn |= {"action_mask": torch.ones(2), "log_regulariser": policy.log(), "payment": gains[0]}
+        batch = {name: each[None] for name, each in turn.items()}
+        (chance * rnad._neurd_loss(batch, logits.log_softmax(0)[None])).backward()
+    assert logits.grad.tolist() == pytest.approx([0.5, -0.5])
+
+
+def test_the_reservoir_keeps_early_and_late_rows_alike_and_grows_as_it_fills():
+    spec, random = game_spec("israeli_poker"), np.random.default_rng(0)
+    reservoir, sizes = Reservoir(1000, make_network(spec), spec, ["n"]), []
     for part in np.split(np.arange(30_000), 100):
-        reservoir.add(Rollout({"n": part}, part, {}), np.arange(len(part)), random)
-    counts = np.bincount(reservoir.tensors["n"] // 10_000)
-    assert counts == pytest.approx([333] * 3, abs=50)
+        arrays = dict.fromkeys(["observation", "action_mask", "n"], part)
+        reservoir.add(arrays, np.arange(len(part)), random)
+        sizes.append(len(reservoir.saved()["reservoir_n"]))
+    assert sizes[0] < 400 < sizes[1] < sizes[-1] == len(reservoir) == 1000
+    counts = np.bincount(reservoir.sample(9000, random)["n"] // 10_000)
+    assert counts == pytest.approx([3000] * 3, rel=0.2)
+
+
+def test_nfsp_explores_less_and_less():
+    trainer = trainer_of(config_of("nfsp", "cow_poke"))
+    assert [trainer.iterate()["epsilon"] for _ in range(4)] == pytest.approx(
+        [0.1, 0.075, 0.05, 0.025]
+    )
+
+
+@pytest.mark.parametrize("game", ["israeli_poker", "cow_poke_late"])
+def test_psros_budget_pays_for_every_decision(game, monkeypatch):
+    played, decide = [], NeuralAgent.decide
+
+    def counted(agent, turns):
+        played.append(len(turns["action_mask"]))
+        return decide(agent, turns)
+
+    monkeypatch.setattr(NeuralAgent, "decide", counted)
+    config = tiny_config(game, "algorithm=psro", "hyperparameters.rounds=2", "total_steps=16384")
+    trainer = trainer_of(config.replace(rollout_steps=128, minibatch=2048))
+    for _ in range(4):
+        trainer.iterate()
+    assert sum(played) == pytest.approx(trainer.steps, rel=0.05)
+
+
+def test_escher_uses_only_the_names_that_the_reference_shows():
+    pages = Path(__file__).parents[2].glob("docs/reference/*.md")
+    public = set(re.findall(r"\.\. auto\w+:: (\w+)", "".join(page.read_text() for page in pages)))
+    imports = [
+        x for x in ast.parse(inspect.getsource(escher)).body if isinstance(x, ast.ImportFrom)
+    ]
+    ours = {name.name for x in imports if x.module.startswith("pokerzoo") for name in x.names}
+    assert "Tables" in ours
+    assert ours <= public
 
 
 def test_a_run_can_log_what_a_trained_response_wins(tmp_path):

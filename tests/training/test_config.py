@@ -1,5 +1,6 @@
 import contextlib
 import itertools
+from collections import UserList
 
 import numpy as np
 import pytest
@@ -211,3 +212,12 @@ def test_a_change_of_algorithm_replaces_the_defaults_that_a_run_stored(tmp_path)
 def test_no_default_outlasts_two_changes_of_algorithm():
     config = load_config("israeli_poker", ["algorithm=psro"]).replace(algorithm="ppo")
     assert config.entropy == TrainConfig(game="israeli_poker").entropy
+
+
+def test_any_sequence_serves_as_a_list():
+    lists = {"learning_rate": [0.1, 0], "panel": ["greedy"], "tables": [{}, {"ante": 2}]}
+    config = load_config("cow_poke", UserList(["seed=3"]))
+    others = {key: UserList(each) for key, each in lists.items()}
+    assert config.replace(**others) == config.replace(**lists)
+    assert TrainConfig(game="cow_poke", **others) == TrainConfig(game="cow_poke", **lists)
+    assert config.replace(options={"stack": range(30, 32)}).options == {"stack": [30, 31]}

@@ -6,12 +6,15 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from filelock import FileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from training_help import TINY, tiny_config, trainer_of, weights_in
 
 from pokerzoo.training.arena import evaluate
+from pokerzoo.training.networks import run_network
 from pokerzoo.training.networks.checkpoint import load_checkpoint, read_tensors
+from pokerzoo.training.networks.trial import sample_inputs
 from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.train import train
 
@@ -154,3 +157,16 @@ def test_target_kl_cuts_an_update_short():
         trainer.iterate()
         counts.append(trainer.state()[0]["optimizer0/step"].item())
     assert counts[0] == 40 > 10 > counts[1]
+
+
+def test_bf16_is_for_playing_and_learning_and_never_for_what_is_saved():
+    trainer, used = trainer_of(tiny_config("cow_poke", "architecture=mlp", "precision=bf16")), {}
+    networks = trainer.network, trainer.collector.player.network, trainer.checkpoint().network
+    for n, network in enumerate(networks):
+        network.head.register_forward_hook(lambda _, __, out, n=n: used.update({n: out.dtype}))
+    before = trainer.network.head.weight.clone()
+    trainer.iterate()
+    run_network(networks[2], sample_inputs(networks[2], trainer.config.specs()[0]))
+    assert used == {0: torch.bfloat16, 1: torch.bfloat16, 2: torch.float32}
+    assert trainer.network.head.weight.dtype == torch.float32
+    assert not trainer.network.head.weight.equal(before)

@@ -1,12 +1,15 @@
 """Running any network on a batch, and checking what it returns."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from pokerzoo.training.networks.protocol import ILLEGAL, failure, name_of
+
+IN_BF16 = "runs_in_bf16"  # the trainer sets this attribute of a network, and its copies keep it
 
 
 class DivergedError(ValueError):
@@ -53,8 +56,10 @@ def run_network(network: nn.Module, inputs: Mapping[str, Any]) -> Outputs:
     extras = {key: tensor(key, kinds[key]) for key in kinds & inputs.keys()}
     observations = tensor("observation", torch.float32)
     masks = tensor("action_mask", torch.bool)
+    in_bf16 = getattr(network, IN_BF16, False)
     try:
-        returned = network(observations, masks, **extras)
+        with torch.autocast(device.type, torch.bfloat16) if in_bf16 else nullcontext():
+            returned = network(observations, masks, **extras)
     except Exception as error:
         raise ValueError(f"{name_of(network)} {failure(error)}") from error
     shapes = {"logits": masks.shape, "values": masks.shape[:1]}

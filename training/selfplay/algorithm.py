@@ -48,6 +48,8 @@ class Algorithm(ABC):
         data_parallel: Whether gradients may be averaged over several processes. Set it only if
             `learn` changes weights only through the optimisers in `saved`, and steps them equally
             often on any rollout.
+        rollout_share: The share of each rollout's steps that are the learner's decisions. The rest
+            of the budget pays for hands that the class plays in other ways.
         checkpoint_network: The network that checkpoints hold, or None for `network`.
         self_opponent: The agent for the seats that draw the opponent "self", or None for `network`.
     """
@@ -55,6 +57,7 @@ class Algorithm(ABC):
     config_keys: ClassVar[Collection[str]] = tuple(LearningKeys.model_fields)
     config_defaults: ClassVar[dict[str, Any]] = {}
     data_parallel = False
+    rollout_share = 1.0
     checkpoint_network: Network | None = None
     self_opponent: Agent | None = None
 

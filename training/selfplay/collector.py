@@ -29,8 +29,16 @@ class Collector(PlayLoop):
     The algorithm's hooks are given copies, so that they cannot change the games.
     """
 
-    def __init__(self, config: TrainConfig, player: NeuralAgent, opponents: Mapping[str, Agent]):
+    def __init__(
+        self,
+        config: TrainConfig,
+        player: NeuralAgent,
+        opponents: Mapping[str, Agent],
+        share: float = 1,
+    ):
         self.config, self.player = config, player
+        self._size = max(round(share * config.rollout_size), 2)
+        self._size -= self._size % config.minibatch == 1  # one row cannot be normalised
         self.tables = TableBatch.mixed(config.specs(), config.num_envs, num_threads=config.threads)
         self._agents, self._names = [player, *opponents.values()], [SELF, *opponents]
         keep_history_for(self.tables, self._agents)
@@ -53,7 +61,7 @@ class Collector(PlayLoop):
             agent.reseed(own_seed)
         self.tables.seed_all(table_seed)
         self._random = np.random.default_rng(seating_seed)
-        self._buffer = Buffer(self.config.rollout_size, *self._lineup.shape)
+        self._buffer = Buffer(self._size, *self._lineup.shape)
         self._episodes_without_a_choice = 0
         self._learning[:] = False
 

@@ -106,7 +106,3 @@ def _weights_of(target: Agent) -> str | None:
     parsed = parse_name(target.name, target.spec)
     has_weights = isinstance(target, NeuralAgent) and isinstance(parsed, BuiltinName | Path)
     return (target.name if isinstance(parsed, Path) else str(parsed)) if has_weights else None
-
-
-def trained_response(run: Trainer, target: Agent) -> Agent:
-    return next(_responses(run, target))

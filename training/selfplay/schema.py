@@ -86,6 +86,7 @@ class TrainerKeys(BaseModel):
     save_seconds: Number = 15.0
 
     device: Annotated[str, BeforeValidator(lambda name: str(name).strip().lower())] = "auto"
+    precision: Annotated[str, _choice("float32", "bf16")] = "float32"
     threads: Annotated[int, _count(1, 256)] = 1
     data_parallel: Flag = False
 

@@ -41,7 +41,8 @@ def load_state(
         if isinstance(part, nn.Module):
             load_weights(part, groups[name])
         elif isinstance(part, Tensor):
-            part.data = groups[name]["tensor"].to(part.device)
+            if name in groups:  # or else it is newer than the file, and keeps its first value
+                part.data = groups[name]["tensor"].to(part.device)
         else:
             own = part.state_dict()["param_groups"]
             names = [f"{name}{number}" for group in own for number in group["params"]]

@@ -16,7 +16,7 @@ from pokerzoo.training.arena.evaluation import spawn_seeds
 from pokerzoo.training.networks import make_network
 from pokerzoo.training.networks.checkpoint import Checkpoint, load_weights
 from pokerzoo.training.networks.protocol import Network
-from pokerzoo.training.networks.running import DivergedError
+from pokerzoo.training.networks.running import IN_BF16, DivergedError
 from pokerzoo.training.networks.trial import check_trainable
 from pokerzoo.training.selfplay.algorithm import Algorithm, Part
 from pokerzoo.training.selfplay.collector import Collector
@@ -53,20 +53,21 @@ class Trainer:
         seed_globals(self._seed(), self.device, own.threads)
         self.network = _initial_network(config, init).to(self.device)
         self.average = copy.deepcopy(self.network).eval()
+        setattr(self.average, IN_BF16, False)  # it is evaluated as its checkpoint will play
         self.algorithm: Algorithm = ALGORITHMS.make(
             config.algorithm, self.network, own.model_copy(deep=True), **config.hyperparameters
         )
         self.pool = Pool(self.average, spec, config)
         self.state()  # fail now if the state cannot be saved
 
-        player = NeuralAgent(copy.deepcopy(self.average), spec)
+        player = NeuralAgent(copy.deepcopy(self.network).eval(), spec)
         player.name = f"the algorithm {config.algorithm!r}"
         myself = self.algorithm.self_opponent or NeuralAgent(player.network, spec)
         agents = {SELF: myself, PAST: self.pool.agent, **opponents}
         seated = {name: agents[name] for name, share in config.opponents.items() if share}
         if self.algorithm.self_opponent:  # the learner does not play its seats
             own = own.model_copy(update={"learn_from": "one_seat"})
-        self.collector = Collector(own, player, seated)
+        self.collector = Collector(own, player, seated, self.algorithm.rollout_share)
         self._reset()
 
     def iterate(self) -> dict[str, float]:
@@ -154,5 +155,6 @@ def _initial_network(config: TrainConfig, init: Network | None) -> Network:
     # A network that works out its value from the stakes keeps their scale in a buffer.
     if (scale := dict(network.named_buffers()).get("reward_scale")) is not None:
         scale.fill_(config.reward_scale)
+    setattr(network, IN_BF16, config.precision == "bf16")
     check_trainable(network, config.specs()[0])
     return network

@@ -17,7 +17,7 @@ from pokerzoo.envs.api.one_seat import OneSeat
 from pokerzoo.envs.api.seat_adapter import Info, SeatAdapter, known_render_mode
 from pokerzoo.envs.api.seating import reseed
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import checked_seed, positive_number
+from pokerzoo.envs.checks import as_list, checked_seed, is_sequence, positive_number
 from pokerzoo.envs.engine.turns import Policy
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.agents.loading import spec_of
@@ -32,6 +32,9 @@ class SeatVecEnv(SeatAdapter, VecEnv):
     The opponents move inside `step`, and a move with one legal action is made for the learner. Its
     rewards include those that arrive on the opponents' moves, so an episode's return is its seat's
     payoff times `reward_scale`.
+
+    An episode in which the learner has no choice takes one step, which ignores the action and pays
+    the reward.
 
     Args:
         game: A game's name, an environment or a `GameSpec`.
@@ -114,7 +117,7 @@ class SeatVecEnv(SeatAdapter, VecEnv):
             options: A dict with a "deck", a "dealer" or both, or a list with such a dict for each
                 game.
         """
-        listed = options if isinstance(options, list) else [options] * self.num_envs
+        listed = list(options) if is_sequence(options) else [options] * self.num_envs
         if len(listed) != self.num_envs:
             raise ValueError(f"give one dict, or one for each of the {self.num_envs} tables")
         self._next_hands = self._first_hands(listed)
@@ -219,7 +222,7 @@ class SeatVecEnv(SeatAdapter, VecEnv):
         """There is nothing to release."""
 
     def _policies_and_shares(self, given: Any) -> tuple[list[Policy], list[float] | None]:
-        listed = list(given) if isinstance(given, Mapping | list | tuple) else [given]
+        listed = list(given) if isinstance(given, Mapping) else as_list(given)
         shares = None
         if isinstance(given, Mapping):
             shares = [positive_number("a share", share) for share in given.values()]

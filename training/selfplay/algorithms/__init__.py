@@ -1,5 +1,14 @@
-"""The built-in algorithms other than PPO. Each uses only what a user's own algorithm can."""
+"""The built-in algorithms other than PPO. Each is registered as a user's own would be."""
 
-from pokerzoo.training.selfplay.algorithms import column_td, descent, mmd, nash_pg, nfsp, psro, rnad
+from pokerzoo.training.selfplay.algorithms import (
+    column_td,
+    descent,
+    escher,
+    mmd,
+    nash_pg,
+    nfsp,
+    psro,
+    rnad,
+)
 
-__all__ = ["column_td", "descent", "mmd", "nash_pg", "nfsp", "psro", "rnad"]
+__all__ = ["column_td", "descent", "escher", "mmd", "nash_pg", "nfsp", "psro", "rnad"]

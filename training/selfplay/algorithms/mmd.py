@@ -6,10 +6,7 @@ Each update maximises
 
 where ρ is the magnet. `magnet` is α, `proximity` is 1 / η, and `PPO.penalty` adds both terms.
 
-Departures from the paper:
-- The first term is PPO's clipped objective, on normalised advantages.
-- There are two magnets: the uniform policy, whose weight is `entropy`, and a moving one.
-- The moving magnet is an average of the network's weights, and not of its policies.
+docs/algorithms.md lists the departures from the paper.
 """
 
 from typing import Any, ClassVar

@@ -6,9 +6,7 @@ Each round solves a game that is regularised toward a reference policy ρ, by mi
 
 and then makes its solution the next ρ. So α stays large, and its bias fades from round to round.
 
-Departures from the paper:
-- One network plays both seats.
-- A round is an equal share of the budget.
+docs/algorithms.md lists the departures from the paper.
 """
 
 import copy

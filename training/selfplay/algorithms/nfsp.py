@@ -4,12 +4,7 @@ Each seat plays a hand by an ε-greedy best response with probability η, and ot
 policy. The response is learned by Q-learning, from all hands. The average policy, which is the
 run's network, imitates a reservoir of all the responses' moves so far.
 
-Departures from the paper:
-- One network of each kind plays every seat.
-- Q-learning has no replay buffer or target network. It learns from each fresh rollout, whose many
-  tables are as little correlated, toward targets that were fixed when it was played.
-- Q(s, a) is the network's value plus its logit less the largest, as in a duelling network.
-- The reservoir holds greedy moves, even where an exploring one was played.
+docs/algorithms.md lists the departures from the paper.
 """
 
 import copy
@@ -20,21 +15,23 @@ import torch
 from torch import Tensor, nn
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import positive_number, whole_number
+from pokerzoo.envs.checks import positive_number
 from pokerzoo.envs.engine.table import MAX_PLAYERS
 from pokerzoo.training.agents.base import Turns
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks import run_network
 from pokerzoo.training.networks.running import Outputs, device_of
-from pokerzoo.training.networks.trial import sample_inputs
 from pokerzoo.training.selfplay.algorithm import Algorithm, Part, Rollout, register_algorithm
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.optimizer import AdamAndMuon
+from pokerzoo.training.selfplay.reservoir import Reservoir
 from pokerzoo.training.selfplay.tables import Tables
 
 
 @register_algorithm("nfsp")
 class NFSP(Algorithm):
+    """`epsilon` is the first ε, which falls linearly to 0."""
+
     config_keys = ("minibatch", "epochs", "optimizer", "learning_rate", "gamma", "max_grad_norm")
     config_defaults: ClassVar[dict[str, Any]] = {
         "opponents": {"self": 1},
@@ -52,18 +49,14 @@ class NFSP(Algorithm):
     ):
         super().__init__(network, config)
         self.eta, self.epsilon = positive_number("eta", eta), positive_number("epsilon", epsilon)
-        inputs = sample_inputs(network, config.specs()[0])
-        if "memory" in inputs or max(eta, epsilon) > 1:
-            raise ValueError(
-                "it needs a network without memory, and an eta and epsilon of at most 1"
-            )
+        if max(eta, epsilon) > 1:
+            raise ValueError("it needs an eta and an epsilon of at most 1")
+        self.reservoir = Reservoir(reservoir, network, config.specs()[0], ["greedy"])
         self.q_network = copy.deepcopy(network)
         self.optimizer = AdamAndMuon(
             nn.ModuleList([network, self.q_network]), config.optimizer == "muon"
         )
-        self.reservoir = Reservoir(
-            whole_number("reservoir", reservoir, 1, 10**8), [*inputs, "greedy"]
-        )
+        self.steps = torch.tensor(0)  # before the rollout that is being played
         self.responding = torch.zeros(config.num_envs, MAX_PLAYERS, dtype=torch.bool)
 
     def act(self, player: NeuralAgent, turns: Turns, tables: Tables) -> dict[str, Array]:
@@ -71,7 +64,7 @@ class NFSP(Algorithm):
         with torch.no_grad():
             q = q_values(run_network(self.q_network.eval(), arrays)).cpu().numpy()
         responding = self.responding.numpy()[turns["table"], turns["seat"]]
-        greedy, exploring = q.argmax(axis=1), self.random.random(len(q)) < self.epsilon
+        greedy, exploring = q.argmax(axis=1), self.random.random(len(q)) < self._epsilon()
         response = np.where(exploring, player.sample(turns["action_mask"]), greedy)
         actions = np.where(responding, response, arrays["action"])
         return arrays | {
@@ -89,9 +82,8 @@ class NFSP(Algorithm):
         config, best = self.config, rollout["best_q"]
         rate = config.scheduled(config.learning_rate, steps)
         self.optimizer.set_learning_rate(rate)
-        self.reservoir.add(
-            rollout, rollout.ready[rollout["responding"][rollout.ready]], self.random
-        )
+        responses = rollout.ready[rollout["responding"][rollout.ready]]
+        self.reservoir.add(rollout.arrays, responses, self.random)
         targets = best + rollout.advantages(best, config.gamma, gae_lambda=0)  # r + γ max Q(s′, ·)
         losses = []
         for _ in range(config.epochs):
@@ -109,58 +101,30 @@ class NFSP(Algorithm):
                     nn.utils.clip_grad_norm_(network.parameters(), config.max_grad_norm)
                 self.optimizer.step()
         q_loss, imitation_loss = torch.stack(losses).mean(dim=0).tolist()
-        return {"learning_rate": rate, "q_loss": q_loss, "imitation_loss": imitation_loss}
+        figures = {"learning_rate": rate, "epsilon": self._epsilon()}
+        self.steps.fill_(steps + config.rollout_size)
+        return figures | {"q_loss": q_loss, "imitation_loss": imitation_loss}
 
     def saved(self) -> dict[str, Part]:
-        held = {f"reservoir_{name}": tensor for name, tensor in self.reservoir.tensors.items()}
         return {
             "optimizer": self.optimizer,
             "q_network": self.q_network,
             "responding": self.responding,
-            "seen": self.reservoir.seen,
-            **held,
+            "steps": self.steps,
+            **self.reservoir.saved(),
         }
 
+    def _epsilon(self) -> float:
+        return self.config.scheduled((self.epsilon, 0), int(self.steps))
+
     def _imitation_loss(self) -> Tensor:
-        device = device_of(self.network)
-        if not self.reservoir.seen:
-            return torch.zeros((), device=device)
+        if not len(self.reservoir):
+            return torch.zeros((), device=device_of(self.network))
         batch = self.reservoir.sample(self.config.minibatch, self.random)
         log_policy = run_network(self.network.train(), batch).log_probabilities
-        return nn.functional.nll_loss(log_policy, batch["greedy"].to(device))
+        return nn.functional.nll_loss(log_policy, batch["greedy"])
 
 
 def q_values(outputs: Outputs) -> Tensor:
     logits = outputs.log_probabilities
     return outputs.values[:, None] + logits - logits.amax(dim=1, keepdim=True)
-
-
-class Reservoir:
-    """An even sample of all the rows that it was ever given (Vitter's algorithm R)."""
-
-    def __init__(self, capacity: int, names: list[str]):
-        self.capacity, self.seen = capacity, torch.zeros((), dtype=torch.int64)
-        self.tensors = {name: torch.empty(0) for name in names}
-
-    def add(self, rollout: Rollout, rows: Array, random: np.random.Generator) -> None:
-        numbers = int(self.seen) + np.arange(len(rows))
-        places = np.where(numbers < self.capacity, numbers, random.integers(numbers + 1))
-        rows, places = rows[places < self.capacity], places[places < self.capacity]
-        self.seen += len(numbers)
-        for name, held in self.tensors.items():
-            new = torch.as_tensor(rollout[name][rows])
-            if not len(held):
-                held.data = new.new_zeros(self.capacity, *new.shape[1:])
-            if name == "history":  # as long as the longest hand so far
-                length = max(held.shape[1], new.shape[1])
-                held.data, new = (_padded(each, length) for each in (held, new))
-            held.numpy()[places] = new.numpy()
-
-    def sample(self, count: int, random: np.random.Generator) -> dict[str, Tensor]:
-        rows = torch.as_tensor(random.integers(min(int(self.seen), self.capacity), size=count))
-        return {name: held.index_select(0, rows) for name, held in self.tensors.items()}
-
-
-def _padded(histories: Tensor, length: int) -> Tensor:
-    lacking = length - histories.shape[1]
-    return nn.functional.pad(histories, (0, 0, 0, lacking)) if lacking else histories

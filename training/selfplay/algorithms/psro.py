@@ -4,20 +4,21 @@ Each round trains a best response to a mixture of the population, adds it to the
 it against the other members, and solves that table of payoffs for the next mixture. A run's
 checkpoints hold the mixture.
 
-Departures from the paper:
-- There is one population, whose members play both seats, and its mixture is a Nash equilibrium.
-- The oracle is PPO. It goes on from the last response, with its schedules begun anew.
-- The hands that fill the table of payoffs are not learned from, so they count as no steps.
-- Once the population is full, as in an extended run, a response replaces the least played member.
+The budget pays for every decision: the response's, the mixture's, and those that fill the table.
+
+docs/algorithms.md lists the departures from the paper.
 """
 
 from statistics import fmean
 from typing import Any, ClassVar, cast
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from pokerzoo.envs import GameSpec
+from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import whole_number
+from pokerzoo.training.agents.base import Turns
 from pokerzoo.training.agents.mixture import Mixture
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena import evaluate
@@ -34,10 +35,12 @@ from pokerzoo.training.selfplay.algorithm import (
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.ppo import PPO
 
+_FEWEST_DEALS, _MOST_GROWTH = 2, 16  # in a match; and from the deals so far to the next goal
+
 
 @register_algorithm("psro")
 class PSRO(PPO):
-    """`deals` are played between each two members."""
+    """`deals` is the most that two members play, if the budget allows them."""
 
     config_keys = set(PPO.config_keys) - {"magnet", "magnet_averaging", "proximity"}
     config_defaults: ClassVar[dict[str, Any]] = {
@@ -47,6 +50,9 @@ class PSRO(PPO):
         "entropy": [0.1, 0.02],  # in each round, or a response keeps the last one's pure moves
     }
     data_parallel = False
+    rollout_share = (
+        3 / 8
+    )  # the mixture decides about as often, which leaves a quarter for the table
 
     def __init__(
         self, network: nn.Module, config: TrainConfig, rounds: int = 16, deals: int = 2000
@@ -66,7 +72,8 @@ class PSRO(PPO):
             network.state_dict()
         )
         self.count, self.payoffs = torch.tensor(1), torch.zeros(size, size, dtype=torch.float64)
-        members = [NeuralAgent(member, spec) for member in self.population.members]
+        self.credit = torch.tensor(0)  # steps that the run has counted, and nobody has played yet
+        members = [_Charged(member, spec, self.credit) for member in self.population.members]
         self.self_opponent = mixture = Mixture(
             members, self.population.weights.tolist(), spec, seed=0
         )
@@ -75,6 +82,7 @@ class PSRO(PPO):
 
     def learn(self, rollout: Rollout, steps: int) -> dict[str, float]:
         figures = super().learn(rollout, steps * self.rounds % self.config.total_steps)
+        self.credit += self.config.rollout_size - len(rollout.ready)
         if self.config.passes_mark(steps, self.rounds):
             self._add_response()
         return figures | {"support": self.population.weights.count_nonzero().item()}
@@ -84,6 +92,7 @@ class PSRO(PPO):
             "population": self.population,
             "count": self.count,
             "payoffs": self.payoffs,
+            "credit": self.credit,
         }
 
     def _add_response(self) -> None:
@@ -91,15 +100,35 @@ class PSRO(PPO):
         new = count if count < len(members) else int(weights.argmin())
         members[new].load_state_dict(self.network.state_dict())
         self.count.fill_(count := max(count, new + 1))
-        for other in set(range(count)) - {new}:
-            payoff = self._payoff(members[new], members[other])
+        for done, other in enumerate(sorted(set(range(count)) - {new})):
+            allowance = int(self.credit) // (count - 1 - done)
+            payoff = self._payoff([members[new], members[other]], allowance)
             self.payoffs[new, other], self.payoffs[other, new] = payoff, -payoff
         weights[:count] = torch.as_tensor(nash_mixture(self.payoffs[:count, :count].numpy()))
 
-    def _payoff(self, *networks: Any) -> float:
-        specs, seed = self.config.specs(), int(self.random.integers(2**63))
-        agents = [NeuralAgent(network, specs[0]) for network in networks]
-        deals = max(self.deals // len(specs), 2)
-        return fmean(
-            evaluate(spec, agents, deals=deals, seed=seed).results[0].mean for spec in specs
-        )
+    def _payoff(self, networks: list[Any], allowance: int) -> float:
+        """Play about `allowance` decisions, in matches whose length the earlier ones show."""
+        specs, before = self.config.specs(), int(self.credit)
+        agents = [_Charged(network, specs[0], self.credit) for network in networks]
+        payoffs: list[float] = []
+        deals = _FEWEST_DEALS
+        while deals >= _FEWEST_DEALS:
+            for spec in specs:
+                match = evaluate(spec, agents, deals=deals, seed=int(self.random.integers(2**63)))
+                payoffs += match.payoffs[:, 0].tolist()
+            affordable = len(payoffs) * allowance // max(before - int(self.credit), 1)
+            goal = min(affordable, self.deals, _MOST_GROWTH * len(payoffs))
+            deals = (goal - len(payoffs)) // len(specs)
+        return fmean(payoffs)
+
+
+class _Charged(NeuralAgent):
+    """A member of the population, each of whose decisions is taken from `credit`."""
+
+    def __init__(self, network: Any, spec: GameSpec, credit: Tensor):
+        super().__init__(network, spec)
+        self._credit = credit
+
+    def probabilities(self, turns: Turns) -> Array:
+        self._credit -= len(turns["action_mask"])
+        return super().probabilities(turns)

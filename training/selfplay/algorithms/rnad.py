@@ -7,12 +7,7 @@ Each round transforms the rewards: for its move a, the mover pays its rival
 Replicator dynamics find the equilibrium of that game, which becomes the next π_reg. The dynamics
 are neural (NeuRD): each logit moves by its action's advantage, unless it is already beyond ±β.
 
-Departures from the paper:
-- Rollouts are on-policy, so λ-returns stand in for V-trace, and there is no target network.
-  `averaging` gives the moving average that the paper plays.
-- π_reg changes at once, and is not blended with the one before.
-- Payments are their expectation under π, which has less variance.
-- The policy is not rounded or thresholded afterwards.
+docs/algorithms.md lists the departures from the paper.
 """
 
 import copy
@@ -41,7 +36,7 @@ from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.optimizer import AdamAndMuon
 from pokerzoo.training.selfplay.tables import Tables
 
-_LARGEST_WEIGHT = 20  # of an action that was unlikely to be sampled
+_CLIP = 10_000  # of an advantage, and of the gradient; it only guards against overflow
 
 
 @register_algorithm("rnad")
@@ -52,6 +47,7 @@ class RNaD(Algorithm):
     config_defaults: ClassVar[dict[str, Any]] = {
         "opponents": {"self": 1},
         "learn_from": "every_seat",
+        "max_grad_norm": _CLIP,
     }
 
     def __init__(
@@ -60,14 +56,22 @@ class RNaD(Algorithm):
         config: TrainConfig,
         eta: float = 0.05,
         rounds: int = 10,
-        beta: float = 4,
+        beta: float = 2,
     ):
         super().__init__(network, config)
         check_two_players(config)
+        seated = {name for name, share in config.opponents.items() if share}
+        if config.learn_from != "every_seat" or seated != {"self"} or config.gamma != 1:
+            raise ValueError(
+                'it needs learn_from = "every_seat", no opponent but "self", and gamma = 1, '
+                "or its game is not zero-sum"
+            )
         self.eta, self.beta = positive_number("eta", eta), positive_number("beta", beta)
         self.rounds = whole_number("rounds", rounds, 1, 10**6)
         self.regulariser = copy.deepcopy(network).eval()
-        self.optimizer = AdamAndMuon(network, muon=config.optimizer == "muon")
+        self.optimizer = AdamAndMuon(
+            network, config.optimizer == "muon", betas=(0.0, 0.999), eps=1e-7
+        )
 
     def act(self, player: NeuralAgent, turns: Turns, tables: Tables) -> dict[str, Array]:
         arrays = super().act(player, turns, tables)
@@ -77,7 +81,6 @@ class RNaD(Algorithm):
         return arrays | {
             "log_regulariser": log_regulariser,
             "payment": self.eta * (arrays["probabilities"] * log_ratios).sum(axis=1),
-            "hand": tables.batch.array["deals"][turns["table"]],
         }
 
     def learn(self, rollout: Rollout, steps: int) -> dict[str, float]:
@@ -117,20 +120,20 @@ class RNaD(Algorithm):
         with torch.no_grad():
             # Q − V: each action's own payment, and for the one taken what came of it.
             q = -self.eta * (log_policy - batch["log_regulariser"]) * legal
-            weights = (1 / batch["probabilities"].gather(1, actions)).clamp(max=_LARGEST_WEIGHT)
+            weights = 1 / batch["probabilities"].gather(1, actions)
             q.scatter_add_(1, actions, weights * (batch["advantage"] + batch["payment"])[:, None])
             forces = (q - (log_policy.softmax(dim=1) * q).sum(dim=1, keepdim=True)) * legal
-            forces *= logits * forces.sign() < self.beta
+            forces = forces.clamp(-_CLIP, _CLIP) * (logits * forces.sign() < self.beta)
         return -(logits * forces).sum(dim=1).mean()
 
 
 def received_payments(rollout: Rollout) -> Array:
-    """What each decision's seat is paid for its rival's moves, until it decides again."""
-    order = np.argsort(rollout["table"], kind="stable")
-    tables, hands, seats = (rollout[name][order] for name in ("table", "hand", "seat"))
-    same_hand = np.append(False, (tables[1:] == tables[:-1]) & (hands[1:] == hands[:-1]))
-    starts_run = ~same_hand | (seats != np.roll(seats, 1))  # of one seat's moves in a row
-    run_start = np.maximum.accumulate(np.where(starts_run, np.arange(len(order)), 0))
-    answers = same_hand[run_start]
-    payees = order[run_start[answers] - 1]
-    return np.bincount(payees, rollout["payment"][order][answers], len(order))
+    """Return what each decision's seat is paid for its rival's moves, until it decides again."""
+    seats, following = rollout["seat"], rollout["next_move"]
+    received = np.zeros(len(seats), np.float32)
+    payees, moves = np.arange(len(seats)), following
+    while (by_rival := (moves >= 0) & (seats[moves.clip(0)] != seats[payees])).any():
+        payees, moves = payees[by_rival], moves[by_rival]
+        received[payees] += rollout["payment"][moves]
+        moves = following[moves]
+    return received
