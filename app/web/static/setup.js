@@ -113,6 +113,7 @@ export class Setup {
     const [options, house] = [await gamePart(game, "options"), await gamePart(game, "house-rules")];
     const starts = { "": "a fresh deal", ...Object.fromEntries(endgames.map(({ name }) => [name, name])) };
     if (endgames.length) options.append(this.#choice("Start from", this.#startId, starts, ""));
+    byId("blurb").replaceChildren(await blurbOf(this.#game));
     const focused = document.activeElement.id;
     byId("options").replaceChildren(options);
     byId("house-rules").replaceChildren(house);
