@@ -6,10 +6,12 @@ from typing import Literal
 
 import numpy as np
 
+from pokerzoo.beliefs import Beliefs
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import checked_seed
 from pokerzoo.envs.drawing.story import Beat, deal_beat, move_beats
+from pokerzoo.envs.drawing.view import View
 from pokerzoo.envs.drawing.words import YOU
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.extras import missing_from
@@ -22,9 +24,11 @@ from pokerzoo.opinions import (
     load_with_notices,
     next_opinion,
     opinion_after,
+    ranges_at,
     recall_notice,
 )
 from pokerzoo.training.agents import Agent
+from pokerzoo.training.ranges import Ranges
 
 NO_TORCH_NOTICE = "The agent pretrained needs the extra 'train', so search stands in for it."
 
@@ -72,7 +76,8 @@ class FinishedHands:
 class LiveTable:
     """`lineup` names each seat's agent, with None for the person; without one, all cards show.
 
-    `names` are shown in place of the agents' own.
+    `names` are shown in place of the agents' own. `deal_from` fills in the cards that a start
+    leaves open, which are otherwise dealt evenly.
     """
 
     def __init__(
@@ -82,6 +87,7 @@ class LiveTable:
         coach: str,
         seed: int | None = None,
         names: Sequence[str] | None = None,
+        deal_from: Ranges | None = None,
     ):
         if len(lineup) != spec.num_players:
             raise ValueError(f"this table has {spec.num_players} seats, not {len(lineup)}")
@@ -102,7 +108,8 @@ class LiveTable:
         }
         ids = [self._agents[seat].id if name else YOU for seat, name in enumerate(lineup)]
         self.finished = FinishedHands(list(zip(self._names, ids, strict=True)))
-        self._position = Position(spec, seed)
+        self._deal_from, self._random = deal_from, np.random.default_rng(seed)
+        self._position = Position(spec, seed, self._next_deck())
         self._next_deal: list[Beat] = []  # a match deals at once, but people look at the showdown
         self._moves = [deque[Move](maxlen=RECALLED_TURNS) for _ in lineup]  # of this episode
         self._advisers: dict[str, Agent] = {}  # apart from the players, whose memory is their own
@@ -133,7 +140,7 @@ class LiveTable:
             self._begin_hand(self._next_deal.pop())
         else:
             next_dealer = (int(position.table.dealer) + 1) % self.spec.num_players
-            position.restart(dealer=None if self.spec.start else next_dealer)
+            position.restart(self._next_deck(), None if self.spec.start else next_dealer)
             self._begin_episode()
         return self.beat
 
@@ -145,12 +152,29 @@ class LiveTable:
         if self.seat is None and not is_mixture(self._agents[mover]):
             return self._movers_opinion()
         name = self.lineup[mover] or self.coach
-        if name not in self._advisers:
-            self._advisers[name] = self._load(name, self._coach_seed)
-        adviser, earlier = self._advisers[name], self._moves[mover]
+        adviser, earlier = self._adviser(name), self._moves[mover]
         if adviser.keeps_memory and len(earlier) == RECALLED_TURNS:
             self._notify([recall_notice(name)])
         return opinion_after(adviser, earlier, self._position)
+
+    def beliefs(self) -> Beliefs:
+        """The person's or, with nobody to coach, the mover's. Play may go on meanwhile."""
+        position = self._position.copy()
+        if self.waits_for == "deal" or position.done:
+            raise ValueError("the hand is over")
+        seat = position.player if self.seat is None else self.seat
+        view = View.of(position, seat, self._names)
+        agents = [self._adviser(name or self.coach) for name in self.lineup]
+        return Beliefs.of(view, ranges_at(position, agents, seat))
+
+    def _adviser(self, name: str) -> Agent:
+        if name not in self._advisers:
+            self._advisers[name] = self._load(name, self._coach_seed)
+        return self._advisers[name]
+
+    def _next_deck(self) -> Array | None:
+        seed = int(self._random.integers(2**63))
+        return self._deal_from.deal(1, seed)[0] if self._deal_from else None
 
     def _load(self, name: str, seed: int) -> Agent:
         agent, notices = load_with_notices(name, self.spec, seed)

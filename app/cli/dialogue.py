@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
+from pokerzoo.beliefs import Beliefs, percent
 from pokerzoo.cli.terminal import console, printable, say
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import shown
@@ -127,7 +128,7 @@ def _means(answer: str, choice: Choice) -> bool:
 def _show_hint(live: LiveTable) -> None:
     known = len(live.notices)
     try:
-        opinion = live.advice()
+        opinion, beliefs = live.advice(), live.beliefs()
     except ValueError as error:  # no reason to lose the game in progress
         show(f"No hint: {printable(str(error))}", "yellow")
         return
@@ -140,6 +141,16 @@ def _show_hint(live: LiveTable) -> None:
         if probability >= 0.005:
             bar = "=" * round(probability * _BAR_WIDTH)
             show(f"  {choice.key}  {choice.label:<{width}} {probability:>4.0%} {bar}")
+    if beliefs.guesses:
+        _show_beliefs(beliefs)
+
+
+def _show_beliefs(beliefs: Beliefs) -> None:
+    show(beliefs.summary(), "cyan")
+    for guess in beliefs.guesses:
+        for lead, odds in (f"{guess.title}:", guess.kinds), ("  likeliest:", guess.holdings):
+            if odds:
+                show(f"  {lead} {', '.join(f'{what} {percent(chance)}' for what, chance in odds)}")
 
 
 def print_hands(hands: Iterable[list[Beat]], first: int) -> None:

@@ -15,7 +15,7 @@ PAGE = 50
 _FAR = 2**40  # beyond any reward
 
 
-class Hands(Protocol):
+class HandIndex(Protocol):
     """A record file's `RecordIndex`, or a live table's `FinishedHands`."""
 
     @property
@@ -41,13 +41,13 @@ class Query(BaseModel):
     page: int = Field(0, ge=0, lt=_FAR)
 
 
-def agent_labels(hands: Hands) -> dict[str, str]:
+def agent_labels(hands: HandIndex) -> dict[str, str]:
     """Each agent's name, and a short one."""
     names = list(dict.fromkeys(name for name, _ in hands.agents))
     return dict(zip(names, short_names(names), strict=True))
 
 
-def hand_list(hands: Hands, query: Query) -> Json:
+def hand_list(hands: HandIndex, query: Query) -> Json:
     labels, rewards, moves = agent_labels(hands), hands.rewards, hands.moves
     names, short = list(labels), list(labels.values())
     # Each seat's agent as a place in `names`. An empty seat is -1, and so stays NOBODY.

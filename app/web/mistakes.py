@@ -103,7 +103,7 @@ class Lineup(Agent):
     """A model of the rivals in which each seat, counted from the dealer's left, has its agent."""
 
     def __init__(self, agents: Sequence[Agent]):
-        self._agents = [getattr(agent, "sketch", agent) for agent in agents]  # as a planner does
+        self._agents = [agent.sketch for agent in agents]  # as a planner does
         self.reads_history = any(agent.reads_history for agent in agents)
         self.keeps_memory = any(agent.keeps_memory for agent in agents)
         super().__init__(agents[0].spec)

@@ -11,6 +11,7 @@ from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import checked_seed
 from pokerzoo.live_table import LiveTable
 from pokerzoo.named_games import names_cards
+from pokerzoo.training.ranges import Ranges
 from pokerzoo.web.offers import Offers
 from pokerzoo.web.scenes import LOG_LINES, Json, advice_of, log_entries, moment
 from pokerzoo.web.server import Body
@@ -31,6 +32,7 @@ class OpenTable:
         self.live = live
         self.study = Study(live.finished, offers, live.seat, live.coach)
         self.lock = threading.Lock()
+        self.advising = threading.Lock()  # apart, since no move should wait for slow ranges
         self._turn = 0
         self._log = deque(log_entries([live.beat]), LOG_LINES)
 
@@ -88,8 +90,9 @@ class OpenTables:
         coach: str,
         names: Sequence[str] | None = None,
         notices: Sequence[str] = (),
+        deal_from: Ranges | None = None,
     ) -> str:
-        live = LiveTable(spec, lineup, coach, self._seed, names)
+        live = LiveTable(spec, lineup, coach, self._seed, names, deal_from)
         live.notices[:0] = notices
         table = OpenTable(live, self._offers)
         key = secrets.token_hex(12)

@@ -56,12 +56,11 @@ class Sequel(NamedTuple):
 
 def _start(position: Position, person: int | None, redeal: bool) -> Start:
     """Its origin keeps from agents every card that their seats have not seen."""
-    table, dealt, earlier = position.table, position.as_start(), position.game_spec.start
-    to_move = None if table.drawn == NOBODY else position.player
+    table = position.table
+    dealt = replace(position.as_start(), to_move=None if table.drawn == NOBODY else position.player)
     if not redeal:
-        return replace(dealt, origin=(earlier and earlier.known) or Start(), to_move=to_move)
-    # The moves so far say nothing about cards that are dealt anew, so the origin holds them too.
-    public = position.as_start(public=True)
+        return dealt
     seen = 0 if person is None else places_seen(table, person)
+    public = position.as_start(public=True)
     cards = np.where(seen >> np.arange(NUM_CARDS) & 1, dealt.cards, public.cards)
-    return replace(dealt, deck=deck_text(cards), origin=public, to_move=to_move)
+    return replace(dealt, deck=deck_text(cards))

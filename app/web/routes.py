@@ -1,10 +1,12 @@
 """The routes of open tables, and of finished hands: those of a file or of a table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, cast
 
 from fastapi import APIRouter, Depends, Query
 
+from pokerzoo.beliefs import Beliefs
 from pokerzoo.envs import Start
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.drawing.view import View
@@ -13,11 +15,12 @@ from pokerzoo.web import hand_list
 from pokerzoo.web.mistakes import mistakes
 from pokerzoo.web.open_tables import Move, OpenTables
 from pokerzoo.web.play_on import Sequel
-from pokerzoo.web.scenes import LOG_LINES, Json, advice_of, log_entries, moment
+from pokerzoo.web.scenes import LOG_LINES, Json, advice_of, beliefs_of, log_entries, moment
 from pokerzoo.web.server import Body
 from pokerzoo.web.study import Study
 
 _REVIEW_SECONDS = 0.5  # in one request; the page asks again
+_EVEN_DEAL = "A saved start deals the unseen cards evenly, and not from the ranges"
 
 
 class PlayOn(Body):
@@ -44,8 +47,14 @@ def table_routes(tables: OpenTables) -> APIRouter:
     @routes.get("/advice")
     def advice(key: str) -> Json:
         table = tables.find(key)
-        with table.lock:
+        with table.advising, table.lock:
             return table.advice()
+
+    @routes.get("/ranges")
+    def ranges(key: str) -> Json:
+        table = tables.find(key)
+        with table.advising:
+            return beliefs_of(table.live.beliefs())
 
     def study_of(key: str) -> Study:
         return tables.find(key).study
@@ -125,6 +134,14 @@ def study_routes(find_study: Callable[..., Study], tables: OpenTables) -> APIRou
         speaker = f"In your place, {opinion.agent}" if mover == YOU else mover
         return advice_of(opinion, seen) | {"speaker": speaker, "played": played, "notices": notices}
 
+    @routes.get("/{hand}/{step}/ranges")
+    def ranges(hand: int, step: int, view: str | None = None, study: Study = found) -> Json:
+        """Of the followed seat, or else of the mover."""
+        seat = study.followed_seat(hand, view)
+        seat = study.position(hand, step).player if seat is None else seat
+        seen, caveats = study.ranges(hand, step, seat)
+        return beliefs_of(Beliefs.of(study.beat(hand, seat, step).view, seen), caveats)
+
     @routes.get("/{hand}/{step}/worth")
     def move_values(hand: int, step: int, view: str | None = None, study: Study = found) -> Json:
         seen, played = _before_move(study, hand, step, view)
@@ -133,6 +150,7 @@ def study_routes(find_study: Callable[..., Study], tables: OpenTables) -> APIRou
             {
                 **choice._asdict(),
                 **decision.values[choice.action]._asdict(),
+                "reward": round(decision.values[choice.action].reward, decision.decimals),
                 "is_worse": decision.values[choice.action].is_worse,
                 "is_best": choice.action == decision.best and len(decision.values) > 1,
             }
@@ -147,6 +165,9 @@ def study_routes(find_study: Callable[..., Study], tables: OpenTables) -> APIRou
     ) -> Json:
         sequel = Sequel.of(study, hand, step, seat, public)
         start = cast(Start, sequel.spec.start)
+        if public:  # a file holds no ranges, so agents must not read the moves so far as evidence
+            start = replace(start, origin=study.position(hand, step).as_start(public=True))
+            sequel.notices.append(_EVEN_DEAL)
         file = f"hand_{hand}_move_{len(start.actions) + 1}.json"
         command = sequel.command(file)
         return {
@@ -159,7 +180,8 @@ def study_routes(find_study: Callable[..., Study], tables: OpenTables) -> APIRou
     @routes.post("/{hand}/{step}/table")
     def play_on(hand: int, step: int, wish: PlayOn, study: Study = found) -> Json:
         spec, lineup, names, notices = Sequel.of(study, hand, step, wish.seat, wish.public)
-        return {"id": tables.open(spec, lineup, study.coach, names, notices)}
+        seen = study.ranges(hand, step, wish.seat)[0] if wish.public else None
+        return {"id": tables.open(spec, lineup, study.coach, names, notices, seen)}
 
     return routes
 

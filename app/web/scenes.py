@@ -1,8 +1,9 @@
 """A moment of a hand, as the page is sent it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from pokerzoo.beliefs import Beliefs, percent
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.drawing.story import Beat
 from pokerzoo.envs.drawing.svg import svg_of
@@ -64,3 +65,16 @@ def advice_of(opinion: Opinion, view: View) -> Json:
     odds = opinion.odds(view.choices())
     moves = [{**choice._asdict(), "probability": chance} for choice, chance in odds]
     return {"coach": opinion.agent, "moves": moves, "value": opinion.value}
+
+
+def beliefs_of(beliefs: Beliefs, caveats: Sequence[str] = ()) -> Json:
+    rivals = [
+        {
+            "title": guess.title,
+            "ahead": "" if guess.ahead is None else f"ahead of it: {percent(guess.ahead)}",
+            "kinds": [(kind, percent(chance)) for kind, chance in guess.kinds],
+            "holdings": [(cards, percent(chance)) for cards, chance in guess.holdings],
+        }
+        for guess in beliefs.guesses
+    ]
+    return {"summary": beliefs.summary(), "rivals": rivals, "caveats": caveats}

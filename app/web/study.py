@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import shown, whole_number
@@ -21,6 +21,7 @@ from pokerzoo.opinions import (
     Opinion,
     load_with_notices,
     opinion_after,
+    ranges_at,
     recall_notice,
 )
 from pokerzoo.recorded import as_played, recorded_policy
@@ -28,7 +29,8 @@ from pokerzoo.training.agents import Agent
 from pokerzoo.training.agents.names import PLAN, BuiltinName, parse_name
 from pokerzoo.training.agents.planning import Planner
 from pokerzoo.training.arena import RecordIndex
-from pokerzoo.web.hand_list import Hands
+from pokerzoo.training.ranges import Ranges
+from pokerzoo.web.hand_list import HandIndex
 from pokerzoo.web.mistakes import Decision, Lineup
 from pokerzoo.web.offers import Offers
 
@@ -53,7 +55,9 @@ class Review(NamedTuple):
 class Study:
     """Hands count from 1, and steps from 0, the deal. `coach` speaks for a person's seat."""
 
-    def __init__(self, hands: Hands, offers: Offers, seat: int | None, coach: str | None = None):
+    def __init__(
+        self, hands: HandIndex, offers: Offers, seat: int | None, coach: str | None = None
+    ):
         self.hands = hands
         self.default_view = "all" if seat is None else f"seat:{seat}"
         self.coach = coach or default_agent()
@@ -128,6 +132,16 @@ class Study:
                 known[step] = Decision.of(planner, position, played)
         return known[step]
 
+    def ranges(self, hand: int, step: int, seat: int | None) -> tuple[Ranges, list[str]]:
+        """As this seat knows them, or an onlooker, and what to bear in mind about them."""
+        position = self.position(hand, step)
+        rivals = [None if at == seat else each for at, each in enumerate(self.seated(hand))]
+        models, stand_ins = self._models(position.game_spec, rivals)
+        with self._asking:
+            for model in models:
+                model.reseed(0)
+            return ranges_at(position, models, seat), [f"Here {each}." for each in stand_ins]
+
     def review(self, hand: int, seat: int | None, seconds: float) -> Review:
         """Value the decisions of one seat or of all, and stop after about so long."""
         positions, known = self._positions(self._index(hand)), self._decisions(hand)
@@ -187,22 +201,34 @@ class Study:
         return beat_at(self._positions(hand - 1), step, seat, names)
 
     def _plan(self, spec: GameSpec, rivals: Sequence[Seated | None]) -> tuple[Agent, list[str]]:
-        """A `plan` that names no model of the others is given the real ones, where they load."""
-        parsed = parse_name(self._offers.planner, spec)
-        if not isinstance(parsed, BuiltinName) or parsed.name != PLAN or "model" in parsed.settings:
+        """A `plan` is given the models of the others."""
+        if (settings := self._plan_settings(spec)) is None:
             return self._load(self._offers.planner, spec)
-        own = parsed.settings["agent"]
-        agent, notices = self._load(own, spec)
-        names = {rival: self.to_load(rival, spec) for rival in rivals if rival}
-        models = {rival: self._load(name or own, spec)[0] for rival, name in names.items()}
-        if len(distinct := set(models.values())) == 1:
-            model = distinct.pop()
-        else:
-            model = Lineup([models[rival] if rival else agent for rival in rivals])
-        if unknown := [rival.name for rival, name in names.items() if name is None]:
-            others = listed(["you" if name == YOU else name for name in unknown])
-            notices = [*notices, f"In the values of the moves, {own} stands in for {others}"]
-        return Planner(**{**parsed.settings, "agent": agent, "model": model}), notices
+        agent, notices = self._load(settings["agent"], spec)
+        models, stand_ins = self._models(spec, rivals)
+        distinct = {model for model, rival in zip(models, rivals, strict=True) if rival}
+        model = distinct.pop() if len(distinct) == 1 else Lineup(models)
+        notices = notices + [f"In the values of the moves, {each}" for each in stand_ins]
+        return Planner(**{**settings, "agent": agent, "model": model}), notices
+
+    def _plan_settings(self, spec: GameSpec) -> dict[str, Any] | None:
+        parsed = parse_name(self._offers.planner, spec)
+        return parsed.settings if isinstance(parsed, BuiltinName) and parsed.name == PLAN else None
+
+    def _models(
+        self, spec: GameSpec, rivals: Sequence[Seated | None]
+    ) -> tuple[list[Agent], list[str]]:
+        """How each seat is taken to play, and who stands in. Ranges and values both rest on this.
+
+        It is the planner's `model` if it names one, and otherwise the agent that sat there.
+        """
+        settings = self._plan_settings(spec) or {"agent": self.coach}
+        if "model" in settings:
+            return [self._load(settings["model"], spec)[0]] * len(rivals), []
+        own, names = settings["agent"], {each: self.to_load(each, spec) for each in rivals if each}
+        models = [self._load((rival and names[rival]) or own, spec)[0] for rival in rivals]
+        unknown = ["you" if each.name == YOU else each.name for each in names if not names[each]]
+        return models, [f"{own} stands in for {listed(unknown)}"] if unknown else []
 
     def _earlier_moves(self, hand: int, step: int) -> list[Move]:
         """The mover's, in this episode, and one more than may be recalled if there are so many."""

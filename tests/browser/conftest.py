@@ -54,13 +54,24 @@ def table_address():
 
 @pytest.fixture(scope="session")
 def records(tmp_path_factory):
-    """120 hands of Israeli Poker between greedy and random, and then 6 of strangers' Cow Poke."""
+    """120 hands of Israeli Poker between greedy and random, and then 6 of strangers' Cow Poke.
+
+    The strangers' probabilities are recorded, except in the last hand.
+    """
     path = tmp_path_factory.mktemp("records") / "hands.jsonl"
     evaluate("israeli_poker", ["greedy", "random"], deals=60, record=path)
     records = [json.loads(line) for line in path.read_text().splitlines()]
-    evaluate("cow_poke", ["maniac", "caller"], deals=3, options={"ante": 3}, record=path)
+    evaluate(
+        "cow_poke",
+        ["maniac", "caller"],
+        deals=3,
+        options={"ante": 3},
+        record=path,
+        record_probabilities=True,
+    )
     strangers = {"agents": NAMES, "ids": NAMES}
     records += [json.loads(line) | strangers for line in path.read_text().splitlines()]
+    del records[-1]["hands"][0]["probabilities"]
     path.write_text("\n".join(map(json.dumps, records)))
     return path, records
 

@@ -83,9 +83,57 @@ def test_the_view_is_switched_on_the_page(visit, replay_address):
     page.reload()
     expect(page.locator("#whose-view")).to_have_text("As <i>a</i> saw it, in seat 0")
     expect(page.locator("#board")).to_contain_text("<i>a</i>")
-    expect(page.locator("#coach-note")).to_contain_text("would give its cards away")
-    page.select_option("#view", "all")
+    expect(page.locator("#coach-note")).to_contain_text("This is ppo_lr3e-4_entropy0.01's move.")
+    expect(page.locator("#coach-moves li")).to_have_count(0)
+
+
+def test_recorded_probabilities_are_shown_for_an_agent_that_is_not_loaded(visit, replay_address):
+    page = visit(replay_address, f"{COW_POKE}/1")
+    expect(page.locator("#coach-note")).to_have_text("ppo_lr3e-4_entropy0.01 would play:")
+    expect(page.locator("#coach-moves b")).to_have_text(["100%", "0%"])
+    page.evaluate("hand => location.hash = hand", COW_POKE + 5)
     expect(page.locator("#coach-note")).to_contain_text("is not loaded: name it with --agent")
+
+
+def test_the_followed_seats_ranges_change_move_by_move(visit, replay_address, records):
+    rival = records[1][2]["agents"].index("greedy")
+    page = visit(replay_address, "3/30?view=agent:random")
+    expect(page.locator("#ranges-note")).to_contain_text("No rival has a card face down")
+    for move in 33, 35:
+        page.evaluate("move => location.hash = `3/${move}?view=agent:random`", move)
+        expect(page.locator("#ranges h3")).to_contain_text(["greedy, column"] * ((move - 31) // 2))
+        expect(page.locator("#ranges-note")).to_have_text(re.compile(r"random is ahead .* \S+%\."))
+    page.select_option("#view", f"seat:{rival}")
+    expect(page.locator("#ranges h3").first).to_contain_text("random, column")
+    page.keyboard.press("End")
+    expect(page.locator("#ranges-panel")).to_be_hidden()
+    page.evaluate("hand => location.hash = hand", COW_POKE)
+    expect(page.locator("#ranges")).to_contain_text("Here greedy stands in for <i>a</i>.")
+
+
+def test_a_cost_is_the_gap_between_the_values_or_says_why_not(visit, replay_address):
+    page, explained = visit(replay_address, "1/1"), set()
+    page.click("#find-mistakes")
+    for hand in 3, COW_POKE, COW_POKE + 1:
+        page.evaluate("hand => location.hash = hand", hand)
+        expect_place(page, hand, 1)
+        expect(page.locator("#mistakes-note")).to_contain_text("What they cost")
+        for mistake in page.locator("#mistakes button").all():
+            mistake.click()
+            text = mistake.inner_text()
+            expect(page.locator("#coach-title")).to_have_text(f"Move {text.partition('.')[0]}")
+            best, played = (
+                float(page.inner_text(f"#coach-moves {row} output").split()[0])
+                for row in ("li:has(mark)", ".played")
+            )
+            why = re.search(r"trails by (\S+), .* win back (\S+)\.", text)
+            gap, later = map(float, why.groups()) if why else (best - played, 0)
+            assert gap == pytest.approx(best - played)
+            assert float(text.split()[-1]) == pytest.approx(later - gap)
+            explained.add(bool(why))
+            for part in "#log", "#ranges-note", "#coach-moves", "#mistakes":
+                expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    assert explained == {False, True}
 
 
 def test_a_mistake_has_one_number_everywhere_and_the_best_move_is_labelled(visit, replay_address):

@@ -97,6 +97,21 @@ def test_a_reload_comes_back_to_the_table_with_its_coach_and_rules(visit, table_
     expect(page.locator("#rules")).to_contain_text("Deuces are wild")
 
 
+def test_the_coach_shows_what_the_rival_may_hold(visit, table_address):
+    table = open_table(table_address, "cow_poke_late", [None, "greedy"], lambda state: None)
+    page = visit(table_address, table)
+    page.wait_for_selector(READY)
+    expect(page.locator("#ranges-panel")).to_be_hidden()
+    page.keyboard.press("?")
+    expect(page.locator("#ranges-note")).to_contain_text("You are ahead on the cards held now")
+    expect(page.locator("#ranges h3")).to_have_text("greedy")
+    before = page.text_content("#ranges-panel")
+    page.click(READY)
+    expect(page.locator("#ranges-panel[aria-busy=false]")).not_to_have_text(before)
+    page.keyboard.press("?")
+    expect(page.locator("#ranges-panel")).to_be_hidden()
+
+
 def test_agents_play_a_match_while_we_watch_and_a_pause_outlasts_a_reload(visit, table_address):
     page = visit(table_address)
     sit_down(page, "Cow Poke", "random", role="watch", hands=100)

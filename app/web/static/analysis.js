@@ -1,9 +1,10 @@
-// In a finished hand: the mover's own odds, and on request each move's value and the mistakes.
+// In a finished hand: the mover's own odds, a seat's ranges, and on request each move's value and the mistakes.
 
 import { handRoute, moveRoute } from "./address.js";
 import { preamble, showOdds } from "./odds.js";
 import { api, byId, element, sentence, signed } from "./page.js";
 import { showNotices } from "./panels.js";
+import { hideRanges, showRanges } from "./ranges.js";
 
 const toggle = byId("find-mistakes");
 const rivalsNote = (name) =>
@@ -29,6 +30,7 @@ export class Analysis {
 
   leave() {
     this.#at = null;
+    hideRanges();
   }
 
   /** Draws what is known, and asks one question at a time: those about this move first. */
@@ -38,11 +40,14 @@ export class Analysis {
     const isKnown = !moment.is_over && [null, moment.mover].includes(outline.seat);
     const routes = [
       isKnown && moveRoute(place, "advice"),
+      !moment.is_over && moveRoute(place, "ranges"),
       toggle.checked && isKnown && moveRoute(place, "worth"),
       toggle.checked && handRoute(place, "mistakes"),
     ];
-    const [advice, values, review] = routes.map((route) => this.#answers.get(route));
+    const [advice, ranges, values, review] = routes.map((route) => this.#answers.get(route));
     this.#showMove(isKnown ? advice : { note: rivalsNote(outline.names[moment.mover]) }, values);
+    if (moment.is_over) hideRanges();
+    else showRanges(ranges);
     this.#showMistakes(review);
     showNotices([advice, values, review].flatMap((answer) => answer?.notices ?? []), moment.game);
 

@@ -1,8 +1,9 @@
-// At a live table: the coach's opinion on your turn, or when you watch, the mover's own.
+// At a live table: the coach's opinion and ranges on your turn, or when you watch, the mover's own.
 
 import { preamble, showOdds } from "./odds.js";
 import { api, byId, sentence } from "./page.js";
 import { showNotices } from "./panels.js";
+import { hideRanges, showRanges } from "./ranges.js";
 
 const LEAST_SHOWN = 0.005;
 const toggle = byId("coach-on");
@@ -14,14 +15,19 @@ toggle.onchange = () => {
   if (current) consultCoach(current.id, current.moment);
 };
 
-export const dismissCoach = () => (current = null);
+export function dismissCoach() {
+  current = null;
+  hideRanges();
+}
 
 export async function consultCoach(id, moment) {
   const asked = (current = { id, moment });
   byId("coach-title").textContent = moment.watching ? "The mover's odds" : "Coach";
   byId("coach-panel").hidden = moment.is_over;
   byId("coach-panel").classList.toggle("on", toggle.checked);
-  if (!toggle.checked) return showOdds("Turn it on to see what an agent would play.");
+  if (toggle.checked && !moment.is_over) showRanges(null);
+  else hideRanges();
+  if (!toggle.checked) return showOdds("Turn it on for an agent's advice, and what the others may hold.");
   if (moment.is_over || (moment.waits_for === "agent" && !moment.watching)) {
     return showOdds("Waiting for your turn.");
   }
@@ -35,4 +41,7 @@ export async function consultCoach(id, moment) {
   } catch (error) {
     if (asked === current) showOdds(sentence(error.message));
   }
+  if (asked !== current) return;
+  const ranges = await api(`tables/${id}/ranges`).catch((error) => ({ error: sentence(error.message) }));
+  if (asked === current) showRanges(ranges);
 }
