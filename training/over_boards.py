@@ -15,8 +15,8 @@ from pokerzoo.training.agents import Agent
 from pokerzoo.training.arena.statistics import half_width
 from pokerzoo.training.ranges.boards import Boards
 from pokerzoo.training.solving import Endgame
-from pokerzoo.training.solving.asking import one_torch_thread
 from pokerzoo.training.solving.endgame import Progress
+from pokerzoo.training.solving.questions import one_torch_thread
 
 MAX_BOARDS = 10_000
 _USUAL_SETS = 13_000_000  # a small network answers that many in a few seconds

@@ -112,7 +112,12 @@ class Solution:
             "information_sets": self.information_sets,
             **{name: getattr(self.equilibrium, name, None) for name in solved},
             "results": [
-                {"agent": agent.name, "id": agent.id, **{k: getattr(found, k) for k in measured}}
+                {
+                    "agent": agent.name,
+                    "id": agent.id,
+                    **{name: getattr(found, name) for name in measured},
+                    "table_differences": agent.table_differences(self.spec),
+                }
                 for agent, found in self.responses
             ],
             "groups": [group._asdict() for group in self.groups],

@@ -25,6 +25,7 @@ def _ingredients(value: object, visited: set[object]) -> Iterator[bytes]:
     if isinstance(value, FunctionType) and value not in visited:
         visited.add(value)
         parts = [value.__code__, value.__defaults__, hasattr(value, "always_inline")]
+        parts.append(value.__module__)  # which a cached loop imports when it is loaded
         parts += [value.__globals__.get(name) for name in value.__code__.co_names]
         parts += [cell.cell_contents for cell in value.__closure__ or ()]
     elif isinstance(value, CodeType):

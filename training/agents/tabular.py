@@ -13,7 +13,7 @@ import numpy as np
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.start import Start
-from pokerzoo.training.agents.base import Agent, Turns
+from pokerzoo.training.agents.base import Agent, Seed, Turns
 from pokerzoo.training.storage.files import (
     PathLike,
     check_format,
@@ -48,7 +48,7 @@ class TabularAgent(Agent):
     name = id = "table"
     reads_history = True
 
-    def __init__(self, spec: GameSpec, keys: Array, table: Array, seed: int | None = 0):
+    def __init__(self, spec: GameSpec, keys: Array, table: Array, seed: Seed = 0):
         super().__init__(spec, seed)
         order = keys.argsort()
         self._keys, self._table = keys[order], table[order]
@@ -90,7 +90,9 @@ def _check_endgame(name: str, game: Any, options: dict[str, Any], spec: GameSpec
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{name}: it is damaged ({error})") from error
     wanted.pop("start", None)
-    covered = spec.start is not None and spec.start.continues(start)
+    # An agent is told only the origin of a start that has one, and so of the solved start too.
+    known = start.known
+    covered = known is None or (spec.start is not None and spec.start.continues(known))
     if not (covered and (game, solved) == (spec.game.id, wanted)):
         raise ValueError(f"{name} solves another endgame: the game, options and start must match")
 

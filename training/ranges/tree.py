@@ -1,5 +1,7 @@
 """The public tree of a start, and the engine's tables at its nodes, for any holding."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from pokerzoo.envs import GameSpec, cow_poke_v0
@@ -8,7 +10,7 @@ from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, NUM_PILES, PILE_CARDS
 from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.ranges.boards import checked_start
 from pokerzoo.training.ranges.holdings import Holdings
-from pokerzoo.training.ranges.walk import INFORMATION_SETS, NONE, RESULTS, Walk, check_size
+from pokerzoo.training.ranges.walk import INFORMATION_SETS, LIMITS, NONE, RESULTS, Walk
 
 
 class Tree:
@@ -23,10 +25,10 @@ class Tree:
         information_sets: How many offer a choice. A pair of hole cards counts once.
     """
 
-    def __init__(self, spec: GameSpec):
+    def __init__(self, spec: GameSpec, limits: Mapping[str, int] = LIMITS):
         start = checked_start(spec)
         self.spec, self.holdings = spec, _holdings_of(spec, start.cards)
-        walk, levels, in_play, layouts = Walk(spec, self.holdings), [], [], []
+        walk, levels, in_play, layouts = Walk(spec, self.holdings, limits), [], [], []
         for nodes, tables in walk.levels():
             over = nodes["legal"] == 0
             levels.append(nodes)
@@ -41,7 +43,7 @@ class Tree:
         )
         if not self.holdings.pairs:
             deals = np.array([self.holdings.count_deals(seen) for seen in self.seen])
-            check_size(RESULTS, deals[self.nodes["seen"][self.ends[firsts]]].sum())
+            walk.check(RESULTS, deals[self.nodes["seen"][self.ends[firsts]]].sum())
 
         self._rows = np.cumsum(self.nodes["legal"] != 0) - 1  # in `_tables`
         self._tables = TableBatch(spec, len(self.nodes) - len(self.ends))

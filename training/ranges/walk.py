@@ -3,7 +3,7 @@
 Which moves are legal never depends on the cards, so the walk deals any one deck.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -47,8 +47,7 @@ class TooLarge(ValueError):
     """A start is beyond the solver's limits."""
 
 
-def check_size(what: str, count: int, limit: int | None = None) -> None:
-    limit = limit or LIMITS[what]
+def check_size(what: str, count: int, limit: int) -> None:
     if count > limit:
         raise TooLarge(
             f"this start is too large to solve: it has over {limit:,} {what}. Name more of its "
@@ -60,8 +59,8 @@ def check_size(what: str, count: int, limit: int | None = None) -> None:
 class Walk:
     """Visits the nodes by depth, and raises `TooLarge` as soon as a count passes its limit."""
 
-    def __init__(self, spec: GameSpec, holdings: Holdings):
-        self.size = dict.fromkeys(LIMITS, 0)
+    def __init__(self, spec: GameSpec, holdings: Holdings, limits: Mapping[str, int]):
+        self.size, self._limits = dict.fromkeys(limits, 0), limits
         self.seen: list[Seen] = []
         self._spec, self._holdings = spec, holdings
         self._in_view = np.zeros((0, 2), np.int64)  # each entry of `seen`, as bits
@@ -76,6 +75,9 @@ class Walk:
             self._count(nodes)
             yield nodes, tables
             nodes, tables = self._children(nodes, tables, first)
+
+    def check(self, what: str, count: int) -> None:
+        check_size(what, count, self._limits[what])
 
     def _roots(self) -> tuple[Array, TableBatch]:
         """There are two if chance picks the first seat to move."""
@@ -93,7 +95,7 @@ class Walk:
         rows, actions = _set_bits(nodes["legal"], self._spec.num_actions)
         if not len(rows):
             return nodes[:0], tables
-        check_size(NODES, self.size[NODES] + len(rows))
+        self.check(NODES, self.size[NODES] + len(rows))
         after = _played(tables, rows, actions, np.zeros(len(rows), np.int8))
         both = (after.array["drawn"] != NOBODY) & (after.array["draw_candidates"] == 0b11)
         if both.any():
@@ -128,7 +130,7 @@ class Walk:
         )
         if seen not in self.seen:
             deals = self._holdings.count_deals(seen)
-            check_size(DEALS, deals)
+            self.check(DEALS, deals)
             self.seen.append(seen)
             self._in_view = np.vstack([self._in_view, in_view])
             self._counts = np.vstack([self._counts, [*map(self._holdings.count, seen), deals]])
@@ -146,7 +148,7 @@ class Walk:
         }
         for what, count in counts.items():
             self.size[what] += int(count)
-            check_size(what, self.size[what])
+            self.check(what, self.size[what])
 
 
 def has_choice(nodes: Array) -> Array:

@@ -1,4 +1,7 @@
-"""Discounted CFR (Brown and Sandholm, 2019), with alternating updates."""
+"""Discounted CFR (Brown and Sandholm, 2019), with alternating updates.
+
+As in CFR+, negative regrets are forgotten, which is the paper's β = −∞.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -8,7 +11,12 @@ from pokerzoo.training.solving import passes
 from pokerzoo.training.solving.strategies import Strategies
 from pokerzoo.training.solving.subgame import Subgame
 
-ALPHA, NEGATIVE_DISCOUNT, GAMMA = 1.5, 0.5, 2  # as the paper recommends
+ALPHA, GAMMA = 1.5, 4
+
+
+def discount(t: int) -> float:
+    """Return the share of its regrets that a seat keeps after iteration `t`."""
+    return float(t**ALPHA / (t**ALPHA + 1))
 
 
 class Learner:
@@ -23,9 +31,12 @@ class Learner:
 
     def learn(self, values: Array, t: int) -> None:
         """Update the plan from its payoffs in iteration `t`, which become counterfactual values."""
-        seat, kept = self.seat, (t**ALPHA / (t**ALPHA + 1), NEGATIVE_DISCOUNT)
-        seat.sum_up(self._policy, values)
-        passes.add_regrets(seat.choices, self._policy, values, self._regrets, kept)
+        self.seat.sum_up(self._policy, values)
+        self._update(values, t)
+
+    def _update(self, values: Array, t: int) -> None:
+        seat = self.seat
+        passes.add_regrets(seat.choices, self._policy, values, self._regrets, discount(t))
         passes.normalise(seat.choices, self._regrets, self._policy)
         seat.follow(self._policy, self.plan)
         self._sum += float(t**GAMMA) * self.plan

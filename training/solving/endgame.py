@@ -15,11 +15,11 @@ from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.loading import spec_of
 from pokerzoo.training.agents.tabular import TabularAgent, history_keys
-from pokerzoo.training.ranges.boards import as_players_know
+from pokerzoo.training.ranges.boards import Boards, as_players_know, checked_start
 from pokerzoo.training.ranges.walk import INFORMATION_SETS, check_size
 from pokerzoo.training.solving import cfr
-from pokerzoo.training.solving.asking import Questions, one_torch_thread
 from pokerzoo.training.solving.information_sets import InformationSets, information_sets_of
+from pokerzoo.training.solving.questions import Questions, one_torch_thread
 from pokerzoo.training.solving.subgame import Subgame
 
 Progress = Callable[[str, float, float], None]  # the task, the work done and the total
@@ -106,15 +106,23 @@ class Endgame:
         num_threads: int = THREADS,
     ):
         self.spec = as_players_know(spec_of(game))
+        start = checked_start(self.spec)
         self._progress, self._threads = progress or (lambda *_: None), Threads(num_threads)
         self.subgame = game = Subgame(self.spec)
         self.information_sets = game.tree.information_sets * game.tree.holdings.orders
         self._questions = [Questions(game.tree, seat) for seat in game.seats]
-        self._ranges_as_given = ranges
-        self._ranges_of = None if ranges is None else load_agent(ranges, self.spec)
-        self._roots = [each.root_of(self._ranges_of) for each in self._questions]
-        self._ranges = [root.mean(axis=0) for root in self._roots]
-        self._chance = game.chance_of(self._ranges) if self._ranges_of else 1.0
+        self._ranges_as_given, self._ranges_of, self._chance = ranges, None, 1.0
+        self._arrivals = [each.even_arrival() for each in self._questions]
+        if ranges is not None:
+            if Boards(self.spec).count > 1:
+                raise ValueError("ranges need a start that names all its face-up cards")
+            self._ranges_of = agent = load_agent(ranges, self.spec)
+            known = self.spec.for_agents() if start.origin else self.spec.replace(start=None)
+            self._arrivals = [each.arrival_of(agent, known) for each in self._questions]
+            self._chance = game.chance_of([arrival.range for arrival in self._arrivals])
+            if not self._chance:
+                raise ValueError(f"{agent.name} makes these moves only with cards that clash")
+        self._ranges = [arrival.range for arrival in self._arrivals]
 
     def best_response(self, agent: Any, seed: int = 0) -> BestResponse:
         """Compute the exact best response to an agent, and with it the agent's exploitability.
@@ -175,7 +183,7 @@ class Endgame:
         if agent.keeps_memory:
             raise ValueError(f"{agent.name} keeps memory, so its inputs do not decide its policy")
         check_size(f"{INFORMATION_SETS} to list", sets, MOST_SETS_TO_LIST)
-        roots = [root / math.sqrt(self._chance) for root in self._roots]
+        roots = [each.reach.sum(axis=0) / math.sqrt(self._chance) for each in self._arrivals]
         with one_torch_thread():
             return information_sets_of(
                 agent, self.subgame, self._questions, roots, responding, self._threads
@@ -188,7 +196,9 @@ class Endgame:
             self.subgame.seats, self._questions, policies, strict=True
         ):
             for first, end in pairwise(seat.tasks()):
-                for sets in questions.batches(TabularAgent, *seat.information_sets(first, end)):
+                choices, holdings = seat.information_sets(first, end)
+                for part in questions.batches(len(choices), with_history=True):
+                    sets = choices[part], holdings[part]
                     for order in range(self.subgame.tree.holdings.orders):
                         keys.append(history_keys(questions.histories(*sets, order)))
                         rows.append(seat.by_action(policy, *sets).astype(np.float32))
@@ -217,8 +227,7 @@ class Endgame:
             done += share
             self._progress(f"Asking {agent.name}", done, 2)
 
-        # Its moves so far also tell which member of a mixture is playing.
-        made_the_moves = agent is self._ranges_of
-        root_of = questions.root_of if made_the_moves else lambda member: self._roots[seat]
+        arrival = self._arrivals[seat]
+        arrival = arrival if agent is self._ranges_of else arrival.for_another_agent()
         with one_torch_thread():
-            return questions.plan_of(agent, root_of, self._threads, advance)
+            return questions.plan_of(agent, arrival, self._threads, advance)

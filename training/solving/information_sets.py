@@ -8,7 +8,7 @@ import numpy as np
 
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.resources import Threads
-from pokerzoo.training.solving.asking import Questions, Turns
+from pokerzoo.training.solving.questions import Questions, Turns
 from pokerzoo.training.solving.subgame import Subgame
 
 

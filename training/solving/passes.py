@@ -44,10 +44,8 @@ def sum_up(choices: Array, policy: Array, values: Array, responding: bool) -> No
 
 
 @vectorised
-def add_regrets(
-    choices: Array, policy: Array, values: Array, regrets: Array, kept: tuple[float, float]
-) -> None:
-    """Add what each move gains on the policy, and keep these shares of gains and of losses."""
+def add_regrets(choices: Array, policy: Array, values: Array, regrets: Array, kept: float) -> None:
+    """Add what each move gains on the policy, and keep a share of each positive sum."""
     for choice in choices:
         count = choice["holdings"]
         rows = range(choice["first"], choice["first"] + choice["moves"] * count, count)
@@ -60,12 +58,12 @@ def add_regrets(
             row, sums = values[first:], regrets[first:]
             for holding in range(count):
                 regret = sums[holding] + row[holding] - expected[holding]
-                sums[holding] = regret * (kept[0] if regret > 0 else kept[1])
+                sums[holding] = max(regret, 0) * kept
 
 
 @vectorised
 def normalise(choices: Array, weights: Array, policy: Array) -> None:
-    """Choose in proportion to the positive weights, or uniformly where there are none."""
+    """Choose in proportion to the weights, or uniformly where they are all 0."""
     for choice in choices:
         count, uniform = choice["holdings"], 1 / choice["moves"]
         rows = range(choice["first"], choice["first"] + choice["moves"] * count, count)
@@ -73,9 +71,9 @@ def normalise(choices: Array, weights: Array, policy: Array) -> None:
         for first in rows:
             row = weights[first:]
             for holding in range(count):
-                totals[holding] += max(row[holding], 0)
+                totals[holding] += row[holding]
         for first in rows:
             row, shares = weights[first:], policy[first:]
             for holding in range(count):
                 total = totals[holding]
-                shares[holding] = max(row[holding], 0) / total if total > 0 else uniform
+                shares[holding] = row[holding] / total if total > 0 else uniform

@@ -1,6 +1,6 @@
 """The rest of a hand from a range for each seat: the core of the solver. It knows no agents."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
 from pokerzoo.training.ranges.showdowns import Showdowns
 from pokerzoo.training.ranges.tree import Tree
+from pokerzoo.training.ranges.walk import LIMITS
 from pokerzoo.training.solving.strategies import Strategies
 
 
@@ -19,8 +20,8 @@ class Subgame:
     counterfactual: they are weighted by chance and by the other seat's plan.
     """
 
-    def __init__(self, spec: GameSpec):
-        self.tree = Tree(spec)
+    def __init__(self, spec: GameSpec, limits: Mapping[str, int] = LIMITS):
+        self.tree = Tree(spec, limits)
         self.seats = [Strategies(self.tree, seat) for seat in range(2)]
 
     @cached_property
