@@ -94,7 +94,7 @@ class Resolver(Agent):
             replay = Replay.of_turns(self.spec, firsts, history=False)
             for hand, rows in enumerate(groups):
                 probabilities[rows] = self._solved(replay, hand, hole_cards[rows])
-        if (unsolved := ~probabilities.any(axis=1)).any():
+        if len(unsolved := np.flatnonzero(~probabilities.any(axis=1))):
             self._opening.threads = self.threads
             probabilities[unsolved] = ask(self._opening, some_of(turns, unsolved))
         return probabilities
@@ -200,9 +200,8 @@ def _subgame_at(spec: GameSpec, replay: Replay, hand: int, root: Record) -> Game
         to_move=None if root["drawn"] == NOBODY else int(root["drawn"]),
     )
     # A batch may mix tables of several kinds, and in a match the stacks change.
-    fields = {
-        name: int(root[name]) for name in ("ante", "bet", "max_bets", "max_quiet_sows", "hands")
-    }
+    numbers = "ante", "bet", "max_bets", "max_quiet_sows", "hands"
+    fields: dict[str, Any] = {name: int(root[name]) for name in numbers}
     fields |= {"stack": root["starting_stack"][:2].tolist(), "limit": state.LIMITS[root["limit"]]}
-    options = replace(spec.options, **fields, sow_from="top" if root["sow_from_top"] else "bottom")
-    return replace(spec, options=options, start=start)
+    fields["sow_from"] = "top" if root["sow_from_top"] else "bottom"
+    return replace(spec, options=replace(spec.options, **fields), start=start)

@@ -75,7 +75,7 @@ class Showdowns:
         deals = holdings.deals(seen)
         results = np.empty((1 if holdings.pairs else len(firsts), len(deals[0])), np.int16)
         examples = np.full((len(firsts), 3**hands), -1, np.int32)
-        _compare(*strengths, *deals, results, examples)
+        _compare(strengths[0], strengths[1], *deals, results, examples)
 
         rewards = np.zeros((len(ends), 3**hands), np.int32)
         rows, kinds = np.nonzero((examples >= 0)[showdowns])

@@ -162,7 +162,7 @@ class Questions:
 
     def _decks_for(self, choices: Array, holdings: Array, order: int | Array) -> Array:
         rows = self._first_decks[-1] * order + self._first_decks[self._kinds[choices]] + holdings
-        return self._decks.take(rows, axis=0)
+        return np.asarray(self._decks.take(rows, axis=0))
 
     def _decks_of(self, kinds: list[Places]) -> Array:
         """Return a deck for each holding, by order, by the places seen, and by its number."""

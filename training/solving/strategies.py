@@ -100,7 +100,7 @@ class Strategies:
         for first, end in pairwise(self._depths.tolist()):
             counts = np.empty(end - first, np.int64)
             _count_reached(self.choices[first:end], plan, counts)
-            cuts = first + _cuts(counts)
+            cuts = [first + cut for cut in _cuts(counts)]
             for share in threads.map(fill, cuts[:-1], cuts[1:]):
                 advance(share)
         return plan
@@ -117,7 +117,7 @@ class Strategies:
         list(threads.map(fill, cuts[:-1], cuts[1:]))
         return vector
 
-    def tasks(self) -> Array:
+    def tasks(self) -> list[int]:
         """Return the bounds of runs of choices that each have a few thousand information sets."""
         return _cuts(self.choices["holdings"])
 
@@ -159,10 +159,10 @@ class Strategies:
         return sets[0, :count], sets[1, :count]
 
 
-def _cuts(counts: Array) -> Array:
+def _cuts(counts: Array) -> list[int]:
     """Return the bounds of runs of `counts` that each add up to about one task."""
     tasks = (counts.cumsum() - counts) // _SETS_PER_TASK
-    return np.append(np.flatnonzero(np.diff(tasks, prepend=-1)), len(counts))
+    return [*np.flatnonzero(np.diff(tasks, prepend=-1)).tolist(), len(counts)]
 
 
 @entry
