@@ -45,7 +45,7 @@ class Beliefs(NamedTuple):
         guesses = [
             guess for rival in hands for guess in _guesses(view, own, hands[rival], seen[rival])
         ]
-        exact = all(seen[rival].exact for rival in hands)
+        exact = len(hands) == 1 and all(seen[rival].exact for rival in hands)
         if own is None:
             return cls(name, None, guesses, exact)
         if len(hands) == 1:
@@ -61,11 +61,9 @@ class Beliefs(NamedTuple):
         if self.ahead is None:
             return f"{who} out of this hand."
         if not self.guesses:
-            return (
-                f"No rival has a card face down. {who} {'' if self.ahead else 'not '}ahead so far."
-            )
-        about = "" if self.exact else "about "
-        return f"{who} ahead on the cards held now with a chance of {about}{percent(self.ahead)}."
+            return f"No rival has a card face down. {who} {'' if self.ahead else 'not '}ahead."
+        chance = f"{percent(self.ahead)}{'' if self.exact else ' (estimated)'}"
+        return f"Chance that {who.replace('You are', 'you are')} ahead now: {chance}"
 
 
 def percent(chance: float) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import shown, whole_number
 from pokerzoo.envs.drawing.story import Beat, action_between, beat_at
-from pokerzoo.envs.drawing.words import YOU, listed
+from pokerzoo.envs.drawing.words import YOU, listed, short_names
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.live_table import default_agent
@@ -227,7 +227,8 @@ class Study:
             return [self._load(settings["model"], spec)[0]] * len(rivals), []
         own, names = settings["agent"], {each: self.to_load(each, spec) for each in rivals if each}
         models = [self._load((rival and names[rival]) or own, spec)[0] for rival in rivals]
-        unknown = ["you" if each.name == YOU else each.name for each in names if not names[each]]
+        unknown = short_names([each.name for each in names if not names[each]])
+        unknown = ["you" if name == YOU else name for name in unknown]
         return models, [f"{own} stands in for {listed(unknown)}"] if unknown else []
 
     def _earlier_moves(self, hand: int, step: int) -> list[Move]:

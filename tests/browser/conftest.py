@@ -1,22 +1,17 @@
 """The real commands, served on a free port and opened in a headless browser."""
 
-import contextlib
 import functools
 import json
 import os
-import re
 import shutil
-import subprocess
-import sys
 
 import pytest
-from browser.kit import NAMES, WIDE
+from browser.kit import NAMES, WIDE, serving
 from playwright.sync_api import expect, sync_playwright
 
 from pokerzoo.training.arena import evaluate
 
 PATIENCE_MS = 120_000  # the first table may have to compile the game
-QUICK_PLANNER = "plan:agent=greedy,samples=40"
 CHROMIUM_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
@@ -33,17 +28,6 @@ FIREFOX_PREFERENCES = {
 }
 # The page pauses between agents' moves for people's sake.
 SHORT_PAUSES = "const wait = setTimeout; window.setTimeout = (run, ms) => wait(run, ms / 50);"
-
-
-@contextlib.contextmanager
-def serving(*arguments):
-    command = [sys.executable, "-c", "from pokerzoo.cli import main; main()", *map(str, arguments)]
-    command += ["--port", "0", "--no-browser", "--planner", QUICK_PLANNER]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield re.search(r"http://\S+", server.stdout.readline())[0]
-        finally:
-            server.terminate()
 
 
 @pytest.fixture(scope="session")

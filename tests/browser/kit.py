@@ -1,4 +1,9 @@
-"""Ways to get a page to a position, and to read it."""
+"""Ways to serve a page, to get it to a position, and to read it."""
+
+import contextlib
+import re
+import subprocess
+import sys
 
 import httpx
 import pytest
@@ -7,9 +12,21 @@ from playwright.sync_api import expect
 WIDE, PHONE, NARROW, LANDSCAPE = (1280, 800), (390, 700), (320, 568), (844, 370)
 NAMES = ["<i>a</i>", "runs/sweep/ppo_lr3e-4_entropy0.01/seed_0"]
 READY = "#stage[aria-busy=false] #buttons button:not(:has-text('Skip'))"
+QUICK_PLANNER = "plan:agent=greedy,samples=40"
 FOLD, CALL, ALL_IN = 10, 11, 15
 
 in_both_browsers = pytest.mark.parametrize("visit", ["chromium", "firefox"], indirect=True)
+
+
+@contextlib.contextmanager
+def serving(*arguments):
+    command = [sys.executable, "-c", "from pokerzoo.cli import main; main()", *map(str, arguments)]
+    command += ["--port", "0", "--no-browser", "--planner", QUICK_PLANNER]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
 
 
 def open_table(address, game, lineup, play=None, coach="greedy", **options):

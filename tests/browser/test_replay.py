@@ -1,7 +1,8 @@
 import re
+import shlex
 
 import pytest
-from browser.kit import READY, button, expect_place, in_both_browsers, scores
+from browser.kit import READY, button, expect_place, in_both_browsers, scores, serving
 from playwright.sync_api import expect
 
 from pokerzoo.envs import game_spec
@@ -102,7 +103,7 @@ def test_the_followed_seats_ranges_change_move_by_move(visit, replay_address, re
     for move in 33, 35:
         page.evaluate("move => location.hash = `3/${move}?view=agent:random`", move)
         expect(page.locator("#ranges h3")).to_contain_text(["greedy, column"] * ((move - 31) // 2))
-        expect(page.locator("#ranges-note")).to_have_text(re.compile(r"random is ahead .* \S+%\."))
+        expect(page.locator("#ranges-note")).to_have_text(re.compile(r"random is ahead now: \S+%"))
     page.select_option("#view", f"seat:{rival}")
     expect(page.locator("#ranges h3").first).to_contain_text("random, column")
     page.keyboard.press("End")
@@ -180,6 +181,28 @@ def test_a_position_is_saved_as_a_start_and_played_on(visit, replay_address, rec
     assert scores(page) == records[1][2]["hands"][0]["rewards"]
     button(page, "To the replay").click()
     expect_place(page, 3, 39)
+
+
+def test_the_command_of_a_start_saved_to_watch_has_the_same_agents(
+    visit, replay_address, records, tmp_path, monkeypatch
+):
+    page = visit(replay_address, "3/39")
+    expect_place(page, 3, 39)
+    page.click("#play-on")
+    page.select_option("#branch-seat", "")
+    with page.expect_download() as download:
+        button(page, "Save as a start").click()
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    command = shlex.split(page.inner_text("#branch-note code"))
+    page.select_option("#branch-seat", "0")
+    expect(page.locator("#branch-note")).to_be_empty()
+    monkeypatch.chdir(tmp_path)
+    with serving(*command[1:]) as address:
+        page = visit(address, hurried=False)
+        page.click("#deal")
+        expect(page.locator("#scores dt")).to_contain_text(records[1][2]["agents"])
+        expect(button(page, "Pause")).to_be_visible()
+        page.close()
 
 
 @pytest.mark.parametrize("route", ["api/start", "hands/3?", "hands/3/0?", "/advice", "/mistakes"])

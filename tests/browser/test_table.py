@@ -103,7 +103,7 @@ def test_the_coach_shows_what_the_rival_may_hold(visit, table_address):
     page.wait_for_selector(READY)
     expect(page.locator("#ranges-panel")).to_be_hidden()
     page.keyboard.press("?")
-    expect(page.locator("#ranges-note")).to_contain_text("You are ahead on the cards held now")
+    expect(page.locator("#ranges-note")).to_contain_text("Chance that you are ahead now")
     expect(page.locator("#ranges h3")).to_have_text("greedy")
     before = page.text_content("#ranges-panel")
     page.click(READY)
@@ -210,6 +210,11 @@ def test_an_agent_trained_under_other_options_is_warned_of(visit, table_address)
     table = open_table(table_address, "cow_poke", [None, "pretrained-v0"], max_quiet_sows=3)
     page = visit(table_address, table)
     expect(page.locator("#notices")).to_contain_text("“Sowings on the clock” at 20 (here 3)")
+    table = open_table(
+        table_address, "cow_poke", [None] + ["pretrained"] * 2, num_players=3, ante=2
+    )
+    page.evaluate("id => location.hash = id", table)
+    expect(page.locator("#notices")).to_contain_text(re.compile(r"nearest of its \d+ tables"))
     button(page, "Dismiss").click()
     expect(page.locator("#notices")).to_be_hidden()
 

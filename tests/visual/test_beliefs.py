@@ -52,7 +52,7 @@ def test_a_bet_changes_the_kinds_of_hand_and_the_chance_of_being_ahead():
     assert after.guesses[0].kinds == [("pair", pytest.approx(1))]
     assert after.guesses[0].holdings[0] == ("A♠ A♥", pytest.approx(1 / 73))
     assert after.ahead == pytest.approx(66 / 73)
-    assert after.summary().endswith("with a chance of 90%.")
+    assert after.summary() == "Chance that player_0 is ahead now: 90%"
 
 
 def test_the_chance_of_leading_several_rivals_is_that_of_whole_deals():
@@ -144,7 +144,7 @@ def test_the_coachs_ranges_follow_the_rivals_moves_and_not_its_cards():
     assert (before, after) == answers("Ks 2s Kh 2h")
     assert before["rivals"][0]["kinds"] == [["high card", "94%"], ["pair", "6.0%"]]
     assert after["rivals"][0]["kinds"] == [["pair", "100%"]]
-    assert after["summary"].startswith("You are ahead")
+    assert after["summary"] == "Chance that you are ahead now: 90%"
 
 
 def test_a_hint_in_the_terminal_has_the_ranges():
@@ -152,7 +152,7 @@ def test_a_hint_in_the_terminal_has_the_ranges():
     output = run(
         "play", "cow_poke", HONEST, "--coach", "caller", "--option", f"start={start}", typed="?"
     )
-    assert "with a chance of 90%" in output
+    assert "ahead now: 90%" in output
     assert ": pair 100%\n    likeliest: A♠ A♥ 1.4%" in output
 
 

@@ -41,7 +41,9 @@ export class Setup {
 
   async prepare() {
     byId("games").append(...(await Promise.all(this.games.map((game) => this.#tile(game)))));
-    byId("role").value = this.#entered.role ?? "play";
+    const { has_start, rivals, options } = this.#game;
+    const isFull = has_start && rivals.length === (options.num_players ?? 2); // as for a start saved to watch
+    byId("role").value = this.#entered.role ?? (isFull ? "watch" : "play");
     await this.#showGame();
     return this;
   }
