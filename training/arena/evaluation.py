@@ -15,6 +15,7 @@ from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import MAX_SEED, positive_number, whole_number
 from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.envs.engine.table import MAX_PLAYERS
+from pokerzoo.installation import commit
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.loading import spec_of
 from pokerzoo.training.arena.match import Watcher, play_block, rotated_lineups
@@ -269,9 +270,9 @@ def _seats_are_free(spec: GameSpec, options: Mapping[str, Any]) -> bool:
 
 
 def provenance(spec: GameSpec, seed: int) -> dict[str, Any]:
-    """Return the fields that say how to reproduce a result: version, game, options and seed."""
+    """Return the fields that say how to reproduce a result: the code, the game and the seed."""
     game = {"game": spec.game.id, "options": spec.option_values()}
-    return {"pokerzoo": __version__, **game, "seed": seed}
+    return {"pokerzoo": __version__, "commit": commit(), **game, "seed": seed}
 
 
 def spawn_seeds(seed: int | Sequence[int], count: int) -> list[int]:
