@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import shown, unknown_name, whole_number
+from pokerzoo.envs.checks import is_sequence, shown, unknown_name, whole_number
 from pokerzoo.envs.engine.table import MAX_PLAYERS
 from pokerzoo.envs.poker.cards import ANY_CARD, card_name, deck_text, parse_short_deck
 
@@ -65,7 +65,7 @@ class Start:
             dealer=None if dealer is None else whole_number("dealer", dealer, 0, last_seat),
             actions=_numbers("actions", "move", self.actions, _MAX_ACTION),
             draws=_numbers("draws", "draw", self.draws, last_seat),
-            options=dict(self.options),
+            options={name: _plain(value) for name, value in self.options.items()},
         )
         if self.origin is not None:
             vars(self)["origin"] = self._checked_origin(self.origin)
@@ -144,6 +144,11 @@ class Start:
         return given
 
 
+def _plain(option: Any) -> Any:
+    """Turn any sequence into a list, which a file can hold."""
+    return list(option) if is_sequence(option) else option
+
+
 def _numbers(name: str, each: str, values: Any, high: int) -> tuple[int, ...]:
     if isinstance(values, str | bytes | Mapping | set) or not np.iterable(values):
         raise ValueError(f"{name} must be a list of numbers, not {shown(values)}")
@@ -157,7 +162,7 @@ def check_fields(given: Iterable[Any], known: list[str]) -> None:
 
 
 def read_start(given: Any, from_boards: Callable[[Mapping[str, Any]], Start] | None) -> Start:
-    """From a `Start`, its fields, JSON text or a file. `from_boards` reads a game's own form."""
+    """Read a `Start`, its fields, JSON text or a file. `from_boards` reads a game's own form."""
     if isinstance(given, Start):
         return given
     if isinstance(given, str) and given.lstrip().startswith("{"):

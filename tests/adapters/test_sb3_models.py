@@ -146,6 +146,30 @@ def test_a_saved_model_needs_its_own_normalizer_back(train, tmp_path):
         from_sb3(reloaded(train(tables()), tmp_path), own)
 
 
+@pytest.mark.parametrize("train", [model_in, dqn_in])
+def test_a_normalizer_that_leaves_observations_alone_serves_only_a_model_trained_so(
+    train, tmp_path
+):
+    def statistics(**changes):
+        normalizer = VecNormalize.load(tmp_path / "statistics", tables())
+        vars(normalizer).update(changes)
+        return normalizer
+
+    model = train(VecNormalize(tables()))
+    model.get_env().save(tmp_path / "statistics")
+    for env in statistics(norm_obs=False), VecNormalize(tables(), norm_obs=False):
+        with pytest.raises(ValueError, match="normalized"):
+            from_sb3(reloaded(model, tmp_path), env)
+        with pytest.raises(ValueError, match="normalized"):
+            from_sb3(reloaded(model, tmp_path, env))
+
+    model, turn = train(VecNormalize(tables(), norm_obs=False)), (tables().reset(), np.ones((3, 5)))
+    model.get_env().save(tmp_path / "statistics")
+    assert (
+        from_sb3(reloaded(model, tmp_path, statistics()))(*turn) == from_sb3(model)(*turn)
+    ).all()
+
+
 @pytest.mark.parametrize(
     "make",
     [lambda: gym_tables(wrappers.NormalizeObservation), lambda: Mapped(tables(), np.negative)],

@@ -275,3 +275,14 @@ def test_a_played_hands_hidden_cards_are_redealt_and_stay_out_of_public_starts()
     position = cow_poke_v0.position(seed=0, start={"deck": "As Kd Ah Kc", "origin": {}})
     assert position.as_start(public=True).deck.startswith("? ? ? ?")
     assert deck_of(position.redeal(0, seed=1).state())[:4] != ["As", "Kd", "Ah", "Kc"]
+
+
+@pytest.mark.parametrize("earlier", [None, {"deck": "? ? As"}, {"deck": "Ks ? As", "origin": {}}])
+def test_a_saved_position_tells_agents_only_what_they_were_told_before(module, earlier):
+    position = module.position(1, start=earlier)
+    position.step(position.legal_actions()[0])
+    spec = position.as_spec()
+    assert "?" not in spec.start.deck
+    assert spec.for_agents() == position.game_spec.for_agents()
+    redealt = (Position(spec, 0).redeal(0, seed).state().tobytes() for seed in range(2))
+    assert len(set(redealt)) == 2

@@ -1,15 +1,20 @@
 """OpenSpiel's policies as our agents."""
 
+import pickle
+from types import SimpleNamespace
+
 import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import policy
 from open_spiel.python.algorithms import outcome_sampling_mccfr as mccfr
 from open_spiel.python.algorithms.generate_playthrough import playthrough
+from open_spiel.python.pytorch import deep_cfr, escher
 
 from pokerzoo.envs import Position, game_spec
 from pokerzoo.envs.openspiel import load_game
 from pokerzoo.training.agents import from_openspiel, load_agent
+from pokerzoo.training.arena import evaluate
 
 FOLD = 10
 
@@ -42,6 +47,63 @@ def test_the_policy_is_shown_the_movers_information_state(name, options):
                 assert listening.heard == state.information_state_string()
                 legal = [action for action in legal if action != FOLD]
             state.apply_action(random.choice(legal))
+
+
+def deep_cfr_policy(game):
+    sizes = {"policy_network_layers": (8,), "advantage_network_layers": (8,), "memory_capacity": 50}
+    sizes |= {"batch_size_advantage": 2, "batch_size_strategy": 2}  # or it reads unwritten rows
+    solver = deep_cfr.DeepCFRSolver(game, num_iterations=1, num_traversals=8, **sizes)
+    solver.solve()
+    return solver
+
+
+def escher_policy(game):
+    config, training = escher.Config(), escher.TrainConfig(game)
+    for name in vars(config):
+        if name.endswith(("traversals", "capacity", "batch_size", "batch_steps")):
+            setattr(config, name, 8)
+    training.iterations, training.games_vs_random = 1, 2
+    escher.train(training, agent := escher.Agent(game, config))
+    return agent
+
+
+@pytest.mark.parametrize("train", [deep_cfr_policy, escher_policy])
+def test_neural_policies_play_as_they_do_in_openspiel(train):
+    game, random = load_game("cow_endgame_tiny"), np.random.default_rng(0)
+    trained, compared = train(game), 0
+    agent = load_agent(from_openspiel(trained), game.game_spec)
+    while compared < 10:
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            legal = state.legal_actions()
+            if not state.is_chance_node():
+                own = np.array([trained.action_probabilities(state)[action] for action in legal])
+                played = agent.action_probs(state.node.position.turn())
+                assert played[legal] == pytest.approx(own / own.sum(), abs=1e-6)
+                compared += len(legal) > 1
+            state.apply_action(random.choice(legal))
+    assert evaluate("cow_endgame_tiny", [from_openspiel(trained), "random"], deals=4).deals == 4
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"), [([0.5, 0.5], "neither a dict"), ({11: np.nan}, "nan"), ({11: -1}, "-1")]
+)
+def test_an_answer_that_is_no_policy_is_refused(answer, cause):
+    broken = SimpleNamespace(action_probabilities=lambda state: answer)
+    with pytest.raises(ValueError, match=cause):
+        evaluate("cow_endgame_tiny", [from_openspiel(broken), "random"], deals=2)
+
+
+def test_the_agent_pickles():
+    agent = from_openspiel(policy.UniformRandomPolicy(load_game("cow_endgame_tiny")))
+    turn = Position(agent.spec, seed=0).turn()
+    twin = pickle.loads(pickle.dumps(agent))
+    assert [twin.act(turn) for _ in range(20)] == [agent.act(turn) for _ in range(20)]
+
+
+def test_a_start_sets_the_number_of_seats():
+    start = Position(game_spec("cow_poke", num_players=3), seed=0).as_start(public=True)
+    assert load_game("cow_poke", start=start).num_players() == 3
 
 
 def test_seats_are_counted_from_the_dealer():

@@ -31,6 +31,7 @@ class Mixture(Agent):
         self.members = list(members)
         self.weights = np.array(weights, np.float64) / sum(weights)
         self.reads_history = any(member.reads_history for member in members)
+        self.ignores_hole_order = all(member.ignores_hole_order for member in members)
         self._drawn = np.full((0, 0), _UNDRAWN)  # by table and seat
         super().__init__(spec, seed)
         shares = list(zip(members, self.weights, strict=True))

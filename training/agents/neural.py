@@ -62,6 +62,11 @@ class NeuralAgent(Agent):
         """The form of observation that the network reads."""
         return self.needs.reads
 
+    @property
+    def ignores_hole_order(self) -> bool:  # type: ignore[override]
+        """Whether the network has declared this."""
+        return self.needs.ignores_hole_order
+
     def probabilities(self, turns: Turns) -> Array:
         """Return the network's policy for a batch of turns, as `Agent.probabilities` does."""
         return self.decide(turns).probabilities

@@ -127,15 +127,24 @@ def _check_training(model: Any, env: VecEnv | None, spec: GameSpec, normalizes: 
         raise ValueError(f"the model was saved without its last observations: {_ADVICE}")
     else:
         was_plain = model._last_original_obs is None
-        if not (was_plain or vec_env.unwrap_vec_normalize(env)):
+        if not (was_plain or normalizes or _scaled_only_rewards(env, model.num_timesteps)):
             raise ValueError(
-                "the model may have been trained under a VecNormalize, which this env lacks. Load "
-                f"it without an env, so that it keeps the observations that tell. {_ADVICE}"
+                "the model may have been trained on normalized observations, which this env does "
+                "not give. Load it without an env, so that it keeps the observations that tell. "
+                + _ADVICE
             )
     if was_plain and normalizes:
         raise ValueError(
             "the model was trained on plain observations, but this env normalizes them"
         )
+
+
+def _scaled_only_rewards(env: VecEnv, steps_trained: int) -> bool:
+    """Tell whether `env` has a `VecNormalize` that went through training with `norm_obs=False`."""
+    normalizer = vec_env.unwrap_vec_normalize(env)
+    if normalizer is None or "obs_rms" in vars(normalizer):
+        return False
+    return bool(normalizer.ret_rms.count >= steps_trained)
 
 
 def _check_statistics(normalizer: Any, steps_trained: int) -> None:
