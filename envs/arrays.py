@@ -9,7 +9,7 @@ Record = Any  # one element of a structured array; its fields are declared by it
 
 
 class _Fields(np.record):  # type: ignore[misc]
-    """`np.record` lets its own attributes, such as `round` and `size`, hide fields."""
+    """A record whose fields win over attributes. In `np.record`, `size` would hide a field."""
 
     def __getattribute__(self, name: str) -> Any:
         fields = np.void.__getattribute__(self, "dtype").fields
@@ -22,7 +22,7 @@ def record_dtype(fields: Any) -> np.dtype[Any]:
 
 
 def copy_of(records: Array, rows: Array | None = None) -> Array:
-    """Of all, or of some rows. It goes by bytes, where NumPy would go field by field."""
+    """Copy all the records, or some rows. Bytes copy faster than NumPy's fields do."""
     if rows is None:
         return records.view(np.uint8).copy().view(records.dtype)
     taken = records.reshape(len(records), -1).view(np.uint8).take(rows, axis=0)

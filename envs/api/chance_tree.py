@@ -19,14 +19,14 @@ FIRST_SEAT = NUM_CARDS  # an outcome is a card, or this plus a seat
 
 
 class Card(NamedTuple):
-    """Which card lies at this place of this hand's deck?"""
+    """Chance's question of which card lies at this place of this hand's deck."""
 
     hand: int
     place: int
 
 
 class Seat(NamedTuple):
-    """Which of these seats deals first, or is drawn?"""
+    """Chance's question of which of these seats deals first, or is drawn."""
 
     role: str
     candidates: tuple[int, ...]
@@ -64,7 +64,7 @@ class Node:
         return replace(node, questions=(Seat("dealer", tuple(range(spec.num_players))),))
 
     def path(self) -> list[tuple[Question | None, int]]:
-        """Each action from the root, and the question it answered."""
+        """List each action since the root, with the question of chance that it answered."""
         steps, trail = [], self.trail
         while trail:
             steps.append((trail.question, trail.action))
@@ -72,7 +72,7 @@ class Node:
         return steps[::-1]
 
     def outcomes(self) -> list[int]:
-        """Of a chance node. They are equally likely."""
+        """List a chance node's outcomes, which are equally likely."""
         question = self.questions[0]
         if isinstance(question, Seat):
             return [FIRST_SEAT + seat for seat in question.candidates]
@@ -111,7 +111,7 @@ class Node:
         return actions
 
     def _settled(self) -> "Node":
-        """Try the waiting move: it stands, unless it uncovers what chance has yet to decide."""
+        """Make the waiting move, unless it would reveal what chance has yet to pick."""
         trial = self._trial()
         hands = trial.hands
         questions: list[Question] = [
@@ -156,7 +156,7 @@ class Node:
         return {place: card for (number, place), card in self.cards.items() if number == hand}
 
     def _deck(self, hand: int) -> list[int]:
-        """Cards that nobody has seen fill the places that nobody has seen."""
+        """Return the hand's deck, with unseen cards in the places not yet dealt."""
         dealt = self._dealt(hand)
         others = _other_cards(dealt)
         return [dealt[place] if place in dealt else others.pop() for place in range(NUM_CARDS)]
@@ -175,7 +175,7 @@ class Node:
 
 
 def named_cards(spec: GameSpec) -> dict[int, int]:
-    """By place in the deck, those that the start names. Chance deals the others."""
+    """Return the cards that the start names, by their place in the deck."""
     cards = spec.start.cards.tolist() if spec.start else []
     return {place: card for place, card in enumerate(cards) if card != ANY_CARD}
 

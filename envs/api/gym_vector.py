@@ -159,7 +159,7 @@ class SeatVectorEnv(SeatAdapter, VectorEnv[Array, Array, Array]):
         return mask
 
     def _seeds(self, seed: Any, chosen: Array) -> tuple[int | None, dict[int, int]]:
-        """The seed of all the tables, or else those of single ones."""
+        """Return either one seed for all the tables, or the seeds of single tables by row."""
         if seed is None:
             return None, {}
         if not is_sequence(seed) and np.ndim(seed) == 0:
@@ -197,5 +197,5 @@ def _infos(masks: Array, seats: Array, illegal: Array, present: Array | None = N
 
 
 def _with_presence(infos: Info, present: Array) -> Info:
-    """Gymnasium pairs each key with `_key`, which says which tables have it."""
+    """Add the `_key` arrays by which Gymnasium says which tables have each key."""
     return infos | {f"_{key}": present.copy() for key in infos}

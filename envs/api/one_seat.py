@@ -28,7 +28,9 @@ class SeatStep(NamedTuple):
 
 
 class OneSeat(Seating, PlayLoop):
-    """For each episode, each other seat draws one of `opponents`, in proportion to `shares`.
+    """Many tables at which the learner has one seat, and the other seats draw from `opponents`.
+
+    Each seat draws anew for each episode, in proportion to `shares`.
 
     An opponent that has a method `reset` is told, by table number, when episodes begin. With
     `skip_forced`, the learner's moves that have one legal action are made for it. `variants` are
@@ -92,7 +94,7 @@ class OneSeat(Seating, PlayLoop):
         self._started = True
 
     def step(self, actions: Any, restart: bool = True) -> SeatStep:
-        """Without `restart`, a table whose episode ends shows its end, and is marked `over`.
+        """Make the learner's moves. Without `restart`, a table that ends stays, marked `over`.
 
         At a table whose action is -1, nothing happens.
         """
@@ -120,7 +122,7 @@ class OneSeat(Seating, PlayLoop):
         return SeatStep(*self.observe(), reward, done, illegal, final_observation, opponent)
 
     def observe(self) -> tuple[Array, Array]:
-        """The learner's observations and masks. Once play has ended, only action 0 is legal."""
+        """Return the learner's observations and masks. At an episode's end, only 0 is legal."""
         observations, masks = self.running().observe(self.tables.rows, self.seats)
         if (ended := self.over | self._sat_out).any():
             masks[ended] = waiting_masks(masks[ended])
@@ -151,7 +153,7 @@ class OneSeat(Seating, PlayLoop):
         return np.asarray(worst[rows % len(worst)] - self._paid[rows])
 
     def _play_until_my_turn(self, rows: Array, actions: Array) -> Array:
-        """Returns the learner's reward at every table."""
+        """Make these moves and the opponents' replies, and return the learner's rewards."""
         self._reward = np.zeros(len(self.seats), np.float32)
         self.move(rows, actions)
         self.play_on(rows, self._lineup, self.opponents)
@@ -163,7 +165,7 @@ class OneSeat(Seating, PlayLoop):
             self.over[rows] = outcome.done
 
     def still_playing(self, rows: Array) -> Array:
-        """The tables that do not wait for the learner."""
+        """Return the tables that are neither finished nor waiting for the learner."""
         rows = self._drop_settled(rows[~self.over[rows]])
         going_on = self.tables.array["player"][rows] != self.seats[rows]
         if self._skip_forced:
@@ -171,7 +173,7 @@ class OneSeat(Seating, PlayLoop):
         return np.asarray(rows[going_on])
 
     def _drop_settled(self, rows: Array) -> Array:
-        """Nobody need play on once the learner's last reward is certain."""
+        """End the episodes whose reward is already certain, and return the other tables."""
         settled, array = self.tables.spec.game.settled, self.tables.array
         if settled is None:
             return rows

@@ -112,7 +112,7 @@ class SeatAdapter(Guarded):
         reseed(self.opponents, [int(each.generate_state(1, np.uint64)[0]) for each in streams])
 
     def _first_hands(self, options: Sequence[Info | None]) -> tuple[Array, ...]:
-        """The decks and the dealers that each table's options of reset ask for, if any do."""
+        """Return the decks and the dealers that the options of `reset` ask for, if any do."""
         if not any(options):
             return ()
         hands = [_first_hand(self._tables.spec_at(row), x or {}) for row, x in enumerate(options)]
@@ -135,5 +135,5 @@ def _first_hand(spec: GameSpec, options: Mapping[str, Any]) -> tuple[Array, int]
 
 
 def known_render_mode(render_mode: str | None) -> str | None:
-    """Pillow is not required until a frame is: SB3's make_vec_env asks for "rgb_array" unbidden."""
+    """Check the mode, but not that Pillow is installed: SB3 asks for "rgb_array" by default."""
     return render_mode and one_of("render_mode", render_mode, RENDER_MODES)

@@ -16,7 +16,7 @@ from pokerzoo.migrations import Migrating
 
 
 class Seating(Migrating):
-    """Unless it has a seed, a copy draws its own seats and choices from its next episode on."""
+    """The seats and opponents of each table. An unseeded copy draws its own in later episodes."""
 
     opponents: list[Policy]
 
@@ -44,7 +44,7 @@ class Seating(Migrating):
             self.tables.seed(np.full(len(rows), seed, np.uint64), np.zeros_like(rows), rows)
 
     def swap_opponents(self, opponents: Sequence[Policy], shares: Sequence[float] | None) -> None:
-        """Seats whose opponent has left draw another at once; the rest, with their next episode."""
+        """Change the opponents. A seat whose opponent has left draws another at once."""
         numbers = {id(each): number for number, each in enumerate(opponents)}
         renumbered = np.array([numbers.get(id(each), NOBODY) for each in self.opponents])
         newcomers = [each for number, each in enumerate(opponents) if number not in renumbered]
@@ -61,7 +61,7 @@ class Seating(Migrating):
         self._is_clone = not self._seeded
 
     def context(self) -> dict[str, Array]:
-        """What an agent may need beside the learner's observations and masks."""
+        """Return what an agent may need beside the learner's observations and masks."""
         context = {"seat": self.seats.copy()}
         if self._keeps_history:
             context["history"] = self.tables.history_tokens(self.tables.rows, self.seats)
@@ -79,7 +79,7 @@ class Seating(Migrating):
         sharing.register(self)
 
     def _draw_seats(self, rows: Array) -> None:
-        """For new episodes."""
+        """Draw the learner's seats and its opponents for new episodes at these tables."""
         if self._is_clone:
             self._random, self._is_clone = np.random.default_rng(), False
             reseed(self.opponents, [None] * len(self.opponents))

@@ -39,7 +39,7 @@ def register(host: Host) -> None:
 
 
 def _memories(part: Any) -> Iterator[int]:
-    """The ids of what keeps memory: agents, those within them, and users' objects with `reset`."""
+    """Yield the id of each agent, nested agent or user's object with `reset` that keeps memory."""
     if isinstance(part, list | tuple):
         for each in part:
             yield from _memories(each)
@@ -50,7 +50,7 @@ def _memories(part: Any) -> Iterator[int]:
 
 
 def _copied(opponents: list[Policy]) -> list[Policy]:
-    """A deep copy that shares torch's parameters, and so follows a network that is in training."""
+    """Copy deeply, but share torch's parameters, so that the copies follow their training."""
     weights = [sys.modules["torch"].nn.Parameter] if "torch" in sys.modules else []
     shared_types = type, FunctionType, BuiltinFunctionType, ModuleType, *weights
     shared: dict[int, Any] = {}

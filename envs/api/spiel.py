@@ -25,13 +25,13 @@ def register(name: str, defaults: GameSpec) -> None:
 
 
 def load(name: str, defaults: GameSpec, spec: GameSpec) -> Any:
-    """Also in a process that has not registered the game."""
+    """Load a game in OpenSpiel, and register it first if this process has not."""
     register(name, defaults)
     return pyspiel.load_game(name, _parameters_of(spec))
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """Its parameters are the game's options, `features` and `encoding`."""
+    """A game for OpenSpiel, whose parameters are its options, `features` and `encoding`."""
 
     name: str
     defaults: GameSpec
@@ -64,7 +64,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return int(min(1 + hands * (NUM_CARDS + 1) + self.max_game_length(), _LONGEST))
 
     def make_py_observer(self, kind: Any = None, params: Any = None) -> "Observer | Recall | None":
-        """None for a kind that the game lacks: ours show what is public with one player's own."""
+        """Make an observer of what one player knows, or return None for any other kind."""
         if isinstance(kind, dict):  # OpenSpiel's C++ leaves the kind out, rather than pass None
             kind, params = None, kind
         if params:
@@ -80,7 +80,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
-    """A chance outcome is a card (0 to 51), or 52 plus the seat that deals first or is drawn.
+    """A state for OpenSpiel. A chance outcome is a card (0 to 51), or 52 plus a seat.
 
     A card is dealt when somebody first sees it. At a chance node, players observe the position
     before the move that led there.
@@ -106,14 +106,14 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
         return [(outcome, 1 / len(outcomes)) for outcome in outcomes]
 
     def returns(self) -> list[float]:
-        """A match pays for all its hands at the end, since tree search wants terminal rewards."""
+        """Return the payoffs. A match pays for all its hands at the end, as tree search expects."""
         position = self.node.position
         if position is None or not position.done:
             return [0.0] * self.node.spec.num_players
         return list(map(float, position.hands[-1].totals))
 
     def resample_from_infostate(self, player: int, uniform: Callable[[], float]) -> "SpielState":
-        """A state, each equally likely, that `player` cannot tell from this one."""
+        """Sample uniformly a state that `player` cannot tell from this one."""
         if player not in range(self.node.spec.num_players):
             raise ValueError(f"there is no player {player} at this table")
         return _state_after(self.get_game(), self.node.redealt_path(player, uniform))
@@ -177,7 +177,7 @@ def _player_counts(spec: GameSpec) -> range:
 
 
 def _parameters_of(spec: GameSpec) -> dict[str, Any]:
-    """The options as numbers, flags or text with no commas, which is all that OpenSpiel takes."""
+    """Write the options as numbers, flags or text with no commas, as OpenSpiel needs."""
     if spec.start and spec.start.origin:
         raise ValueError("OpenSpiel's parameters cannot hold a start's origin or its to_move")
     options = spec.option_values() | {"features": spec.features, "encoding": spec.encoding}
@@ -194,7 +194,7 @@ def _parameters_of(spec: GameSpec) -> dict[str, Any]:
 
 
 def _shortened(parameters: dict[str, Any], defaults: GameSpec) -> dict[str, Any]:
-    """For a game's string, which people use as a key: the newer parameters show only when set."""
+    """Drop the newer parameters at their defaults, since people use a game's string as a key."""
     usual = _parameters_of(defaults)
     unset = [name for name in _NEWER if parameters.get(name) == usual.get(name)]
     return {name: value for name, value in parameters.items() if name not in unset}
@@ -209,7 +209,7 @@ def _options_from(parameters: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _start_from(text: str) -> Any:
-    """`deck:As ?;dealer:1;actions:12 11;draws:`. Other text is JSON or names a file."""
+    """Read a start written as `deck:As ?;dealer:1;actions:12 11`. Other text is JSON or a path."""
     fields = [[part.strip() for part in field.partition(":")] for field in text.split(";")]
     if fields[0][0] not in ("deck", "dealer", *_LISTS):
         return text or None

@@ -86,7 +86,7 @@ def pack(at: Point, scale: float = 1) -> list[Shape]:
 
 
 def fan(faces: Sequence[tuple[Face, int]], room: Box) -> list[Card]:
-    """Faces, with their places in the deck, as large as `room` lets them be with no index covered.
+    """Fan out cards, as large as `room` allows without covering an index.
 
     They read like text, the first card lowest; a long fan breaks into rows.
     """

@@ -55,7 +55,7 @@ def _frames(beats: Sequence[Beat]) -> Iterator[tuple[Scene, int]]:
 
 
 def _in_flight(before: Scene, after: Scene) -> Iterator[Scene]:
-    """`after`, with the cards that travel still on their way."""
+    """Return the scene `after`, with the cards that move still on their way."""
     origins = {shape.place: shape for shape in before.shapes if isinstance(shape, Card)}
     still: list[Shape] = []
     flights: list[tuple[Card, Card]] = []
@@ -75,7 +75,7 @@ def _in_flight(before: Scene, after: Scene) -> Iterator[Scene]:
 
 
 def _image(scene: Scene, width: int) -> Image.Image:
-    """With even felt, since so few colours would turn its glow into bands."""
+    """Draw the scene with even felt, since a GIF's few colours would turn its glow into bands."""
     shapes = tuple(
         replace(shape, fill=FELT_EVEN, glow="") if isinstance(shape, Box) and shape.glow else shape
         for shape in scene.shapes

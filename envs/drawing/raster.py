@@ -83,7 +83,7 @@ class _Painter:
                     self.draw.circle(point, max(0, path.line * scale / 2 - 0.5), path.stroke)
 
     def text(self, text: Text) -> None:
-        """Pillow's own font has neither suit symbols nor a bold weight, so both are drawn here."""
+        """Draw text, with suit symbols and a bold weight, both of which Pillow's font lacks."""
         font = _font(round(text.size * self.zoom))
         runs = [run for run in re.split(f"([{SUIT_SYMBOLS}])", text.text) if run]
         widths = [

@@ -10,7 +10,7 @@ from pokerzoo.envs.engine.position import Position
 
 
 def render(position: Position, mode: str, seat: int | None = None) -> str | Array | None:
-    """In one of the AEC environment's `RENDER_MODES`, as `seat` sees it or with nothing hidden."""
+    """Render the position in a render mode, as `seat` sees it or with nothing hidden."""
     view, ended = View.of(position, seat), _just_ended(position, seat)
     if not ended:
         return render_view(view, mode, _last_move(position))
@@ -36,7 +36,7 @@ def picture(position: Position, seat: int | None = None) -> Scene:
 
 
 def _just_ended(position: Position, seat: int | None) -> View | None:
-    """The move that ends a hand of a match also deals the next."""
+    """Return the view of a match's previous hand, if the last move ended it and dealt the next."""
     table = position.table
     return View.of(position, seat, hand=-2) if table.hand and not table.moves else None
 

@@ -94,10 +94,10 @@ class Canvas:
 
 
 def text_width(text: Text) -> float:
-    """An estimate, since the font is the viewer's."""
+    """Estimate the width of text, whose font is the viewer's."""
     return len(text.text) * text.size * (0.56 if text.bold else 0.5)
 
 
 def fitted(text: Text, width: float) -> Text:
-    """In smaller type, if it would be wider than `width`."""
+    """Return the text, in smaller type if it would be wider than `width`."""
     return replace(text, size=text.size * min(1, width / max(text_width(text), 1)))

@@ -22,7 +22,7 @@ class Beat(NamedTuple):
 
     @property
     def move_number(self) -> int:
-        """Moves count from 1 at the deal, those of a start included. The next is one more."""
+        """The number of moves made since the deal, those of a start included."""
         return int(self.view.table.moves)
 
 
@@ -35,7 +35,7 @@ def deal_beat(position: Position, seat: int | None, names: Sequence[str] | None)
 
 
 def action_between(before: Position, after: Position) -> int:
-    """The move that ends a hand of a match also deals the next."""
+    """Return the move between two positions, even if it ended a hand and dealt the next."""
     return int(after.hands[-1 if after.table.hand == before.table.hand else -2].events[-1].action)
 
 
@@ -55,7 +55,7 @@ def move_beats(
 def beats_of(
     positions: Iterable[Position], seat: int | None = None, names: Sequence[str] | None = None
 ) -> Iterator[Beat]:
-    """`positions` are separate copies: after the deal, and after each move."""
+    """Yield the beats of copies of a position, taken after the deal and after each move."""
     before = None
     for position in positions:
         if before is None:
@@ -77,5 +77,5 @@ def beat_at(
 def beats_of_hand(
     positions: Sequence[Position], seat: int | None = None, names: Sequence[str] | None = None
 ) -> list[Beat]:
-    """One for each position of one hand, so without the next deal of a match."""
+    """List a beat for each position of one hand, without the next deal of a match."""
     return [beat_at(positions, step, seat, names) for step in range(len(positions))]

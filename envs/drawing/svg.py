@@ -14,7 +14,7 @@ _SUIT_IDS = {outline: f"pz-suit{suit}" for suit, outline in enumerate(SUIT_OUTLI
 
 
 def svg_of(scene: Canvas, interactive: bool = False) -> str:
-    """`interactive` adds the hotspots, for the browser table's script and styles to bring alive.
+    """Write the scene as SVG. `interactive` adds the hotspots that the browser's script uses.
 
     An id always names the same drawing, so pictures can share a page.
     """

@@ -62,7 +62,7 @@ class View:
         names: Sequence[str] | None = None,
         hand: int = -1,
     ) -> "View":
-        """What `seat` sees, or with None everything, of the current hand or an earlier one."""
+        """Make the view that `seat` has of this hand or an earlier one. None sees all."""
         shown = position.hands[hand]
         return cls.of_table(position.game_spec, shown.tables[0], seat, names, shown.totals)
 
@@ -75,7 +75,7 @@ class View:
         names: Sequence[str] | None = None,
         totals: Sequence[int] = (),
     ) -> "View":
-        """Of one table of a batch, which keeps no totals."""
+        """Make a view of one table of a batch, which keeps no totals."""
         count = spec.num_players
         observer = EVERYONE if seat is None else whole_number("seat", seat, 0, count - 1)
         table = table.copy()
@@ -119,7 +119,7 @@ class View:
         return bool(self.table.episode_over and self.table.hands > 1 and self.totals)
 
     def winners(self) -> list[int]:
-        """Of the match if it is over, and otherwise of the hand."""
+        """The winners of the match if it is over, and otherwise those of the hand."""
         if self.match_is_over:
             return [seat for seat, total in enumerate(self.totals) if total == max(self.totals) > 0]
         return [seat for seat in range(self.spec.num_players) if self.table.rewards[seat] > 0]
@@ -177,7 +177,7 @@ class View:
         return "\n".join(line.rstrip() for line in [*lines, self.match_verdict()]).rstrip()
 
     def scene(self, tall: bool = False) -> Scene:
-        """`tall` lays the table out for a phone."""
+        """Lay out the table as shapes. `tall` lays it out for a phone."""
         return self.drawing.scene(self, tall)
 
     def captioned(self, note: str = "") -> Scene:

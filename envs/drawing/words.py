@@ -45,7 +45,7 @@ def signed(amount: int) -> str:
 
 
 def short_names(names: Sequence[str], length: int = 24) -> list[str]:
-    """Printable and distinct. A long path keeps the run's name, and what tells it from the others.
+    """Make names short, printable and distinct. A path keeps its run's name and what sets it apart.
 
     Names that are equal, or too alike for `length`, get their index as well.
 
@@ -105,7 +105,7 @@ def _with_fewer_letters(name: str, rivals: list[str], length: int) -> str:
 
 
 def _fork(name: str, rival: str) -> int:
-    """Where the two first differ."""
+    """Return the place at which the two names first differ."""
     return next((at for at, char in enumerate(name) if char != rival[at : at + 1]), len(name))
 
 

@@ -12,7 +12,7 @@ from pokerzoo.envs.arrays import Array
 
 @dataclass(frozen=True)
 class Block:
-    """`low` and `high` bound the numbers before they are multiplied by `unit`.
+    """A named part of an observation. `low` and `high` bound its numbers before `unit` scales them.
 
     A block that is written eight numbers at a time may spill into the next ones, which must then be
     written after it. Kernels reach it together with them, as the field `NAME_and_slack`.
@@ -52,7 +52,7 @@ def offsets_of(blocks: Blocks) -> dict[str, slice]:
 
 
 def units_of(blocks: Blocks) -> Array:
-    """Of each number."""
+    """Return the unit of each number in these blocks."""
     units = np.array([block.unit for block in blocks], np.float32)
     return np.repeat(units, [block.size for block in blocks])
 

@@ -110,7 +110,10 @@ class Hand(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Hands(Sequence[Hand]):
-    """Never changes, so copies of a position share it. Adding a hand copies only a bundle."""
+    """The hands of an episode. It never changes, so copies of a position share it.
+
+    The hands are kept in bundles, so that adding one copies only the last bundle.
+    """
 
     bundles: tuple[tuple[Hand, ...], ...] = ()
     latest: tuple[Hand, ...] = ()

@@ -39,7 +39,7 @@ def as_seen_by(seat: int, hand: Hand) -> Iterator[Hashable]:
 
 
 def tokens_of(tables: Array, events: Array, rows: Array, seats: Array, length: int | None) -> Array:
-    """int8 [rows, length, 5], padded at the end. By default `length` is the longest hand's."""
+    """Return tokens as int8 [rows, length, 5], padded by default to the longest hand."""
     longest = _write_tokens(tables, events, rows, seats, _padding(len(rows), 0))
     length = longest if length is None else whole_number("length", length, 1, MAX_TOKENS)
     if length < longest:
@@ -69,7 +69,7 @@ class EventLog:
         return self.events
 
     def write(self, tables: Array, rows: Array, seats: Array, actions: Array) -> None:
-        """What these seats have just done: moved, or with the action -1 dealt."""
+        """Log what these seats have just done: a move, or with the action -1 a deal."""
         _write_events(tables, self._events_of(tables, rows), rows, seats, actions)
 
     def tokens(self, tables: Array, rows: Array, seats: Array, length: int | None) -> Array:

@@ -16,7 +16,7 @@ _FORFEITED = (
 
 
 class OnIllegal(Migrating):
-    """Only an environment for one seat can forfeit: elsewhere, every seat must be paid."""
+    """What to do about illegal actions. Only an environment for one seat can forfeit an episode."""
 
     def __init__(self, choice: str, can_forfeit: bool = False):
         choices = ("forfeit", "raise", "random") if can_forfeit else ("raise", "random")

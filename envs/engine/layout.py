@@ -31,7 +31,7 @@ _SET_BY_CODE = np.array([as_set(code - 1) if 0 < code <= NUM_CARDS else 0 for co
 
 @kernel
 def card_code(card: int) -> float:
-    """Zero is kept for an empty place."""
+    """The number that stands for a card in an observation. Zero is kept for an empty place."""
     return np.float32(card) * _CARD + _CARD  # type: ignore[return-value]
 
 
@@ -49,7 +49,7 @@ def known_card(code: float) -> int:
 
 @kernel
 def set_at(card: int) -> int:
-    """Likewise, of a card, FACE_DOWN or EMPTY."""
+    """The card as a set, which is empty for FACE_DOWN or EMPTY."""
     return int(_SET_BY_CODE[int(card) + 1])
 
 
@@ -60,7 +60,7 @@ def code_of(number: int, unit: float) -> float:
 
 @kernel
 def flag_code(truth: bool) -> float:
-    """A plain conversion would compile to a branch."""
+    """Convert a flag to 0.0 or 1.0 by a lookup, since a cast would compile to a branch."""
     return _FLAG_CODES[int(truth)]  # type: ignore[no-any-return]
 
 

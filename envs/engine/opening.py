@@ -51,7 +51,7 @@ def make_start_loop(name: str, kernels: Kernels) -> Callable[..., None]:
     @entry
     @named(f"{name}_deal_start")
     def deal_start(tables: Array, events: Array, rows: Array, decks: Array, *script: Any) -> None:
-        """One deck may serve all the rows. Nothing is written to empty `events`."""
+        """Deal the start at these rows, from one deck or one each. Empty `events` log nothing."""
         dealer, actions, draws = script
         for i in range(len(rows)):
             table = tables[rows[i]]

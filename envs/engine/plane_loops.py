@@ -30,7 +30,10 @@ RUN = record_dtype(
 
 @inlined
 def _extent(group: Record, raw: Array, end: int, limit: int) -> tuple[int, int, int]:
-    """The group's start and size, and the end of its block. `end` and `limit` are the last's."""
+    """Return the start and size of the group, and the end of its block.
+
+    `end` and `limit` are where the previous group and its block end.
+    """
     start = int(group.start)
     if group.size_at == NONE:
         return start, int(group.room), limit
@@ -104,7 +107,7 @@ def _read_run(planes: Array, run: Record, raw: Array) -> None:
 
 @inlined
 def _read_cards(planes: Array, groups: Array, raw: Array) -> None:
-    """Face-down cards take the first places that the others leave."""
+    """Write the planes' cards into `raw`. Face-down cards take the first places that are left."""
     rest, end, limit = len(groups) * NUM_CARDS, 0, 0
     for number in range(len(groups)):
         group = groups[number]

@@ -50,11 +50,11 @@ class Planes:
         return Box(0, high.astype(np.uint8), dtype=np.uint8)
 
     def write(self, observations: Array, planes: Array) -> None:
-        """From float32 observations that the game could give, to float32 or uint8 `planes`."""
+        """Encode float32 observations that the game could give, as float32 or uint8 `planes`."""
         write_planes(observations, self._groups, self._runs, planes.dtype != np.uint8, planes)
 
     def read(self, planes: Array) -> Array:
-        """Raw observations. It stays in bounds for any finite numbers, but checks nothing."""
+        """Decode planes to raw observations, unchecked. Finite numbers keep it in bounds."""
         if planes.dtype == np.uint8:
             planes = np.multiply(planes, self._units, order="C")
         raw = np.zeros((len(planes), self._raw_size), np.float32)

@@ -12,12 +12,12 @@ from pokerzoo.envs.engine.turns import checked_actions, forced_actions, turns_by
 
 
 class PlayLoop(ABC):
-    """Nobody is asked for a move that has one legal action. A subclass says when play stops."""
+    """Plays tables until a subclass says to stop. No policy is asked for a forced move."""
 
     tables: TableBatch
 
     def play_on(self, rows: Array, lineup: Array, policies: list[Any]) -> None:
-        """`lineup[table, seat]` is the number of the policy that sits there."""
+        """Play on at these tables. `lineup[table, seat]` is the index of that seat's policy."""
         tables = self.tables
         while len(rows := self.still_playing(rows)):
             actions = forced_actions(tables, rows)

@@ -33,7 +33,7 @@ class Threads:
         brief: bool = False,
         head_start: int = 0,
     ) -> None:
-        """`brief` work, such as a step without features, is only split in very big batches.
+        """Call `function` on slices of the arrays. `brief` work is split only in very big batches.
 
         The calling thread takes `head_start` rows more than each of the others.
         """

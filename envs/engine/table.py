@@ -47,7 +47,7 @@ def _key_for(table: Record, purpose: int) -> int:
 
 @kernel
 def seats_at(table: Record) -> range:
-    """The mask changes nothing, but shows the compiler that the loop is short."""
+    """The table's seats. The mask changes nothing, but tells the compiler that they are few."""
     return range(table.num_players & 7)
 
 

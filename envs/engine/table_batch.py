@@ -32,7 +32,7 @@ _HEAD_START = 192
 
 
 class TableBatch(Migrating):
-    """Methods take `rows`, an int64 array of distinct table numbers, and trust it.
+    """Many tables of one game. Methods take `rows`, distinct int64 table numbers, and trust them.
 
     It is for one thread at a time: see `Guarded`.
     """
@@ -71,7 +71,7 @@ class TableBatch(Migrating):
             has_it[rows] = start == spec.start
 
     def keep_history(self) -> None:
-        """From each table's next deal on."""
+        """Log the events of each table, from its next deal on."""
         self._log = self._log or EventLog(len(self.rows))
 
     def take(self, rows: Array) -> "TableBatch":
@@ -91,7 +91,7 @@ class TableBatch(Migrating):
         self._unseeded &= len(rows) < len(self.rows)
 
     def seed_all(self, seed: int | None, labels: Array | None = None) -> None:
-        """With no seed, a copy of the batch will deal later episodes of its own."""
+        """Seed every table. With no seed, a copy will deal later episodes of its own."""
         seeds = np.full(len(self.rows), checked_seed(seed), np.uint64)
         self.seed(seeds, self.rows if labels is None else labels)
         self._unseeded = seed is None
@@ -104,7 +104,7 @@ class TableBatch(Migrating):
         self.deal(rows, decks, dealers)
 
     def deal(self, rows: Array, decks: Array | None = None, dealers: Array | None = None) -> None:
-        """In `decks` and `dealers`, -1 changes nothing. A start's deck gives way to `decks`."""
+        """Deal new hands, from `decks` in place of a start's. An entry of -1 fixes nothing."""
         game, log = self.spec.game, self._log
         decks = ANY_DECKS if decks is None else decks
         dealers = ANY_DEALERS if dealers is None else dealers
@@ -125,7 +125,7 @@ class TableBatch(Migrating):
             log.write(self.array, rows, dealt_by, np.full(len(rows), NOBODY))
 
     def screen(self, rows: Array, actions: Array) -> tuple[Array, Array]:
-        """Legal actions for `play`, and which of those given were not."""
+        """Return legal actions for `play`, and which of those given were illegal."""
         screened, illegal = actions.astype(np.int64), np.empty(len(rows), np.bool_)
         if actions.dtype.kind == "u":
             screened[screened < 0] = self.spec.num_actions  # so that 2**64 - 1 is not -1
@@ -166,7 +166,7 @@ class TableBatch(Migrating):
         return views
 
     def play_and_observe(self, actions: Array) -> tuple[Outcome, Array, Array]:
-        """Both at every table, if possible with one hand-over to the threads."""
+        """Play and then observe at every table, if possible with one hand-over to the threads."""
         spec, rows = self.spec, self.rows
         if spec.encoding != CODES or not self._deals_plainly():
             return self.play(rows, actions), *self.observe(rows)
@@ -185,7 +185,7 @@ class TableBatch(Migrating):
         return self._log.tokens(self.array, rows, self._or_movers(rows, seats), length)
 
     def states(self, rows: Array, seats: Array | None = None) -> Array:
-        """From the side of these seats, or by default the movers'."""
+        """Return the states as these seats, or by default the movers, count the others."""
         return states_of(self.spec, self.array, self._or_movers(rows, seats), rows)
 
     def __copy__(self) -> "TableBatch":
@@ -210,7 +210,7 @@ class TableBatch(Migrating):
                 self._borrowed_keys = None
 
     def _deals_plainly(self) -> bool:
-        """If so, the loop that plays a hand's last move can deal the next."""
+        """Tell whether the loop that plays a hand's last move can also deal the next hand."""
         return not self._starts and self._log is None and self._borrowed_keys is None
 
     def _or_movers(self, rows: Array, seats: Array | None) -> Array:

@@ -185,7 +185,7 @@ def _check_size(size: int) -> None:
 
 @inlined
 def _best_value(cards: int, wild_ranks: int) -> int:
-    """The games' kernel takes six cards at most, so each of seven is left out in turn."""
+    """Return the value of up to seven cards. The kernel takes six, so each is left out in turn."""
     if count_bits(cards) < 7:
         return value_with_wilds(cards, wild_ranks)
     best, untried = 0, cards

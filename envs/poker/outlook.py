@@ -73,14 +73,3 @@ def grade_of_value(value: int) -> int:
 def strength(grade: int) -> float:
     """A grade on an even scale: its category, plus a fraction for its leading ranks."""
     return float(_STRENGTHS[grade])
-
-
-@kernel
-def list_cards(cards: int, singles: Array) -> int:
-    """Write each card of a set into `singles`, as a set of its own; return how many there are."""
-    count = 0
-    while cards:
-        singles[count] = cards & -cards
-        cards &= cards - 1
-        count += 1
-    return count

@@ -64,7 +64,7 @@ def _best(ranks: int, count: int) -> int:
 
 @kernel
 def _trimmed(ranks: int, count: int) -> int:
-    """`_best`, where one rank at most is left over, as among six cards. It needs no branch."""
+    """Keep the best `count` ranks, without a branch. At most one rank may be left over."""
     return ranks & (ranks - int(count_bits(ranks) > count))
 
 
@@ -124,7 +124,7 @@ def _matched_value(cards: int, wilds: int) -> int:
 
 @inlined
 def _value(cards: int, wilds: int) -> int:
-    """Of natural cards plus that many wilds."""
+    """The value of these natural cards together with that many wilds."""
     value = _matched_value(cards, wilds)
     if count_bits(cards) + wilds < 5:
         return value

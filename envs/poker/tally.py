@@ -39,7 +39,7 @@ class Tally(NamedTuple):
 
 
 def _grades_by_groups() -> Array:
-    """By the two best groups of equal ranks, each as 1 + its top bit in the ladder; 0 is none."""
+    """Tabulate grades by the two best groups of equal ranks, each as 1 + its top ladder bit."""
     groups = [(0, -1)] + [(size, rank) for size in range(1, 5) for rank in range(_RUNG)]
     alone = HIGH_CARD, HIGH_CARD, PAIR, THREE_OF_A_KIND, FOUR_OF_A_KIND
     over_a_pair = HIGH_CARD, HIGH_CARD, TWO_PAIR, FULL_HOUSE, FOUR_OF_A_KIND
@@ -88,7 +88,7 @@ def with_pair(hand: Tally, cards: tuple[int, int]) -> Tally:
 
 @inlined
 def ranks_of(hand: Tally, times: int) -> int:
-    """Those held at least that many times."""
+    """The ranks that the hand holds at least that many times."""
     return hand.ladder >> _RUNG * (times - 1) & ALL_RANKS
 
 
@@ -106,7 +106,7 @@ def connected(hand: Tally) -> int:
 
 @inlined
 def grade_of(hand: Tally) -> int:
-    """Short of a straight or a flush, the two best groups of equal ranks decide it."""
+    """The hand's grade. Short of a straight or a flush, its two best groups decide it."""
     if hand.size >= 5 and max(suited(hand), connected(hand)) >= 5:
         return _ranked_grade(hand.cards)
     groups = 2 * (hand.ladder ^ hand.ladder >> _RUNG)  # each rank on its top rung alone

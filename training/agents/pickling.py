@@ -67,7 +67,7 @@ class _PickledNetwork:
 def restored_network(
     spec: GameSpec, design: dict[str, Any], weights: dict[str, Any], training: bool
 ) -> Any:
-    """The network takes the tensors themselves, which its copy may share with the original."""
+    """Rebuild a network around these very tensors, so that a copy can share the original's."""
     import torch
 
     from pokerzoo.training.networks import make_network

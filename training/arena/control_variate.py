@@ -10,7 +10,7 @@ import numpy as np
 from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import entry, kernel
-from pokerzoo.envs.cow_poke.observation.hand_strength import capture_of, promise
+from pokerzoo.envs.cow_poke.observation.hand_strength import promise
 from pokerzoo.envs.cow_poke.rules.betting import owed, pot_size
 from pokerzoo.envs.cow_poke.rules.hand import (
     hole_cards_of,
@@ -30,10 +30,11 @@ from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, NUM_PILES, PILE_CARDS
 from pokerzoo.envs.engine.chance import derive
 from pokerzoo.envs.engine.table import MAX_PLAYERS, NOBODY, seats_at
 from pokerzoo.envs.poker.cards import as_set
-from pokerzoo.envs.poker.outlook import list_cards
+from pokerzoo.training.frozen.card_sets import list_cards
 from pokerzoo.training.frozen.cow_poke.sampled_showdowns import (
     FREE_CHOICE,
     GUESS,
+    capture_of,
     captures_left,
     draw_offers,
     finish_hands,
@@ -108,7 +109,7 @@ def _try(tables: Array, row: int, action: int, draw: int, trials: Array) -> None
 
 @kernel
 def _add_value(table: Record, weight: float, guess: Record, scratch: Array, luck: Array) -> None:
-    """Uses up `table`."""
+    """Add the position's value to `luck`, with this weight. It leaves `table` changed."""
     if table.hand_over:
         for seat in seats_at(table):
             for outlook in (_AS_IT_STANDS, _IF_TEMPTED):
@@ -187,7 +188,7 @@ def _best_capture(table: Record, sizes: int, cards: int) -> tuple[float, int]:
 
 @kernel
 def _find_shares(table: Record, guess: Record, scratch: Record) -> None:
-    """Each seat's chance of winning. It depends on who holds what, so most moves share it."""
+    """Estimate each seat's chance of winning. It is cached, as most moves change no hand."""
     sows_left = table.max_quiet_sows - table.quiet_sows * table.sowing
     sows_left = min(sows_left, 2 * FREE_CHOICE) // 4 * 4  # coarse, so that it seldom changes
     digest = derive(derive(sows_left, table.deals), table.live) ^ int(table.key)

@@ -93,7 +93,7 @@ class _Match(PlayLoop):
         self._asked: list[tuple[Array, Array]] = []  # tables, and their movers' probabilities
 
     def still_playing(self, rows: Array) -> Array:
-        """Hands reach their slow turns at different moves, so those wait to form large batches."""
+        """Return the tables to move at. Those at a slow turn wait, to form large batches."""
         rows = rows[~self._done[rows]]
         for number, agent in enumerate(self._agents):
             if agent.slow_turns:

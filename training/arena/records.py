@@ -151,7 +151,7 @@ def _next_and_returns(moves: dict[str, Array]) -> dict[str, Array]:
 
 
 class _Histories:
-    """A seat's tokens at each of its moves are a prefix of those at the hand's last move."""
+    """The moves' histories. Each is a prefix of its seat's tokens at the hand's last move."""
 
     def __init__(self) -> None:
         self._hands: list[tuple[list[Array], Array, Array]] = []

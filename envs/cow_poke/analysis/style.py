@@ -18,7 +18,7 @@ CONTESTED_ON_THE_CLOCK, DECLINED, SHOWDOWNS = HEADLINES = (
 
 
 def of_moves(before: Array, actions: Array, after: Array) -> Measures:
-    """A capture is *contested* while two or more players still sow."""
+    """Measure these moves. A capture is *contested* while two or more players still sow."""
     captured = after["round"] > before["round"]
     contested, forced, on_offer = np.empty((3, len(before)), np.bool_)
     _describe_turns(before, contested, forced, on_offer)

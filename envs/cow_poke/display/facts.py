@@ -42,7 +42,7 @@ class Pot(NamedTuple):
 
 
 def sowing_of(table: Record, pile: int) -> Sowing:
-    """Found by letting the engine sow a copy, and looking where the cards went."""
+    """Return where a sowing's cards land and what it captures, by letting the engine sow a copy."""
     sizes, sown = int(table.pile_sizes), table.copy()
     sow(sown, sizes, pile)
     drops, growing = [], sizes
@@ -55,13 +55,13 @@ def sowing_of(table: Record, pile: int) -> Sowing:
 
 @lru_cache(16)
 def sowings_to_capture(sizes: int) -> int:
-    """By the shortest way."""
+    """Return the fewest sowings that lead to a capture."""
     pile = bit_indices(shortest_ways_to_capture(sizes))[0]
     return 1 if captures(sizes, pile) else 1 + sowings_to_capture(sizes_after(sizes, pile))
 
 
 def pile_cards(table: Record, pile: int) -> list[int]:
-    """The bottom card first."""
+    """List a pile's cards, from the bottom up."""
     return [int(card) for card in table.piles[pile, : size_of(table.pile_sizes, pile)]]
 
 
@@ -78,14 +78,14 @@ def up_cards(table: Record, seat: int) -> list[int]:
 
 
 def playing_cards(table: Record, seat: int) -> list[int]:
-    """The five that a seat plays in a showdown; none if it is not in one."""
+    """Return the five cards that a seat plays in a showdown, or none if it is not in one."""
     if not table.shown_values[seat]:
         return []
     return best_five(hole_cards(table, seat) + up_cards(table, seat))
 
 
 def wager(table: Record, seat: int) -> int:
-    """What lies in front of a seat, while a round of betting lasts."""
+    """Return the chips in front of a seat during a round of betting."""
     return 0 if table.sowing or table.hand_over else int(table.wagers[table.round, seat])
 
 
@@ -105,7 +105,7 @@ def uncalled_bet(table: Record) -> tuple[int, int]:
 
 
 def pots_in_play(table: Record) -> list[str]:
-    """The pot's parts, once a bet has passed an all-in player's total; else none."""
+    """Return the main and side pots, or none until a bet passes an all-in player's total."""
     live, most = bit_indices(table.live), int(table.committed[: table.num_players].max())
     caps = {int(table.committed[seat]) for seat in live if table.stack[seat] == 0}
     if table.hand_over or not (caps - {most}):
@@ -129,7 +129,7 @@ def is_racing_alone(table: Record) -> bool:
 
 
 def pots_of(table: Record) -> list[Pot]:
-    """Of a finished hand, the main pot first. That one is there even if it is empty."""
+    """Return a finished hand's pots. The main pot comes first, even if it is empty."""
 
     def pot(floor: int, level: int) -> Pot:
         contenders = [seat for seat in bit_indices(table.live) if table.committed[seat] >= level]
@@ -144,7 +144,7 @@ def pots_of(table: Record) -> list[Pot]:
 
 
 def seat_note(view: View, seat: int) -> str:
-    """Folded or all-in, and the hand that the seat's visible cards make."""
+    """Say whether a seat has folded or is all-in, and what hand its visible cards make."""
     table = view.table
     if not has_bit(table.live, seat):
         return "folded"

@@ -75,7 +75,7 @@ def choice(view: View, action: int) -> Choice:
 
 
 def menu(choices: list[Choice]) -> list[str]:
-    """The board already says what each sowing would do."""
+    """List the bets on offer. Sowings are left out, since the board shows what each would do."""
     bets = [choice for choice in choices if choice.action >= NUM_PILES]
     return [f"{bet.key}  {bet.label:<16} {bet.detail}".rstrip() for bet in bets]
 

@@ -9,7 +9,7 @@ from pokerzoo.envs.cow_poke.rules.hand import up_cards_of
 from pokerzoo.envs.cow_poke.rules.sowing import captured_cards
 from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, PILE_CARDS, UP_CARDS
 from pokerzoo.envs.engine.table import seats_at
-from pokerzoo.envs.poker.cards import ALL_CARDS, NUM_CARDS, as_set, lowest_card
+from pokerzoo.envs.poker.cards import ALL_CARDS, NUM_CARDS, lowest_card
 from pokerzoo.envs.poker.outlook import strength
 from pokerzoo.envs.poker.ranking import value_of
 from pokerzoo.envs.poker.tally import (
@@ -46,18 +46,11 @@ def promise(cards: int) -> float:
     return promise_of(tally_of(cards))
 
 
-@kernel
-def capture_of(table: Record, sizes: int, pile: int) -> int:
-    """The card set that a capturing sowing takes."""
-    waiting, last = captured_cards(table, sizes, pile)
-    return as_set(waiting) | as_set(last)
-
-
 @inlined
 def best_promises(
     table: Record, sizes: int, capturing: int, hands: tuple[Tally, Tally]
 ) -> tuple[float, float]:
-    """The most that one of the `capturing` piles makes of each hand."""
+    """Return, for each of two hands, the highest promise that a `capturing` pile gives it."""
     first = second = 0.0
     while capturing:
         taken = captured_cards(table, sizes, lowest_bit(capturing))
@@ -77,7 +70,7 @@ def unseen_cards(table: Record, known: int) -> int:
 
 @kernel
 def chance_ahead(table: Record, mine: Tally, unseen: int) -> float:
-    """That seat 0 beats every live rival. It lists the unseen cards in `table.deck`."""
+    """Estimate the chance that seat 0 is ahead of every live rival. It overwrites `table.deck`."""
     for place in range(_UNSEEN):
         table.deck[place] = lowest_card(unseen)
         unseen &= unseen - 1
@@ -93,7 +86,7 @@ def chance_ahead(table: Record, mine: Tally, unseen: int) -> float:
 
 @inlined
 def _share_beaten(mine: Tally, shown: Tally, unseen: Array) -> float:
-    """Tries an even spread of the pairs of unseen cards as a rival's hole cards."""
+    """Return the share of a rival's holdings that I beat, among an even sample of them."""
     my_grade, my_value, beaten = grade_of(mine), value_of(mine.cards), 0
     for first in range(_UNSEEN):
         half = with_card(shown, unseen[first])

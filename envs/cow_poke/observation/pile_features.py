@@ -42,7 +42,7 @@ SLOT_FEATURES = (
 
 @kernel
 def describe_sowings(table: Record, features: Record, mine: Tally, follower: int) -> None:
-    """`follower` is the next sower, or ME if I sow alone."""
+    """Fill in the features of each pile. `follower` is the next sower, or ME if I sow alone."""
     sizes, piles = table.pile_sizes, filled_piles(table.pile_sizes)
     shown, theirs = tally_of(up_cards_of(table, ME)), tally_of(up_cards_of(table, follower))
     while piles:

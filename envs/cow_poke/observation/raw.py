@@ -44,7 +44,7 @@ ME = 0
 
 
 def _seat_codes() -> Array:
-    """By table size, observer and 1 + seat: the code of 1 + that seat as the observer counts."""
+    """Tabulate each seat's code as an observer counts, by table size, observer and 1 + seat."""
     players, me, seat = np.ogrid[: MAX_PLAYERS + 1, :MAX_PLAYERS, NOBODY:MAX_PLAYERS]
     return np.array((1 + (seat - me) % players.clip(1)) * (seat != NOBODY) * SMALL, np.float32)
 

@@ -93,7 +93,7 @@ def sowers_at(table: Record) -> int:
 
 @kernel
 def sower_left_of(table: Record, seat: int) -> int:
-    """Going round to `seat` itself if need be; NOBODY if there is no sower."""
+    """The next sower clockwise, which may be `seat` itself, or NOBODY if there is none."""
     sowers = sowers_at(table)
     for _ in seats_at(table):
         seat = left_of(table, seat)

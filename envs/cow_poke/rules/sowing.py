@@ -30,7 +30,7 @@ def cards_on(pile: int, count: int) -> int:
 
 
 def _sowing_lookups() -> tuple[Array, Array]:
-    """By pile and count: where the last of that many cards lands, and the change in `sizes`."""
+    """Tabulate, by pile and number of cards, where the last card lands and how `sizes` changes."""
     landing = np.zeros((NUM_PILES, 32), np.int64)
     change = np.zeros((NUM_PILES, 32), np.int64)
     for pile in range(NUM_PILES):
@@ -110,7 +110,7 @@ def filled_piles(sizes: int) -> int:
 
 @kernel
 def _gathered(carries: int) -> int:
-    """The lowest bits of five fields, side by side: the product shifts each by its own amount."""
+    """Pack the lowest bits of five fields side by side, with one multiplication."""
     return ((int(carries) * 0b1_00001_00001_00001_00001) >> 20) & 31
 
 
@@ -142,7 +142,7 @@ _capturing_in_four = _one_sowing_before(_capturing_in_three)
 
 @kernel
 def shortest_ways_to_capture(sizes: int) -> int:
-    """The piles that begin one. Four sowings suffice for any 8, 10, … 30 cards."""
+    """The piles that begin a shortest way. Four sowings suffice for any 8, 10, … 30 cards."""
     return (
         capturing_piles(sizes)
         or _capturing_in_two(sizes)

@@ -68,7 +68,7 @@ def scene(view: View, tall: bool) -> Scene:
 
 
 def midway(view: View, action: int) -> list[View]:
-    """A card goes straight to its column."""
+    """Return no views between two moves, since a card goes straight to its column."""
     return []
 
 

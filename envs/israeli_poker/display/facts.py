@@ -30,6 +30,6 @@ def wild_names(table: Record) -> list[str]:
 
 
 def winner_of(table: Record, column: int) -> int | None:
-    """None for a tie, and before the showdown."""
+    """Return the seat that wins a column, or None for a tie and before the showdown."""
     first, second = table.shown_values[2 * column : 2 * column + 2]
     return None if first == second else int(second > first)

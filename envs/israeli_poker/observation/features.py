@@ -206,7 +206,7 @@ def _compare(features: Record, hand: int, column: int, own: _Column, rival: _Col
 
 @kernel
 def _describe_hidden_row(raw: Record, features: Record) -> None:
-    """A card hidden while there was a wide choice probably helps its column."""
+    """Note how early each face-down card was laid, since an early one probably helps its column."""
     row = number_from(raw.hidden_row, SMALL) - 1
     if not 0 <= row < NUM_ROWS:
         return

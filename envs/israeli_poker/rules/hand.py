@@ -19,13 +19,13 @@ from pokerzoo.envs.poker.ranking import value_with_wilds
 
 @kernel
 def owner_of(table: Record, place: int) -> int:
-    """Cards go to the players in turn, the non-dealer first."""
+    """The seat that gets the card at this place. They take turns, the non-dealer first."""
     return int(table.dealer) ^ 1 ^ (place & 1)
 
 
 @kernel
 def row_of(place: int) -> int:
-    """Counted from 0."""
+    """The row, counted from 0, in which the card at this place of the deck is laid."""
     return place // CARDS_IN_ROW
 
 

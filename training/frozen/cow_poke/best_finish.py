@@ -21,7 +21,7 @@ _NO_RANK = -1
 
 @kernel
 def best_finish(hand: int, in_piles: int) -> int:
-    """The grade of four cards with the best two of the piles, less any kicker.
+    """Return the grade, without kickers, of four cards with the best two cards of the piles.
 
     Below three of a kind it may fall short: the piles seldom offer so little.
     """
@@ -57,7 +57,7 @@ def _graded(category: int, ranks: int) -> int:
 
 @kernel
 def _straight_top(held: int, pool: int) -> int:
-    """Of the best straight in `pool` that lacks at most two ranks of `held`."""
+    """Return the top rank of the best straight in `pool` of which `held` lacks at most two."""
     line = pool << 1 | pool >> 12  # the ace also lies below the deuce
     lows = line & line >> 1 & line >> 2 & line >> 3 & line >> 4
     while lows:
@@ -70,7 +70,7 @@ def _straight_top(held: int, pool: int) -> int:
 
 @kernel
 def _full_house(hand: int, trips: int, pairs: int) -> int:
-    """The more cards that the three of a kind still lacks, the fewer the pair may."""
+    """Return the grade of the best full house that two more cards can make, or 0."""
     once, twice, thrice = ranks_held(hand, 1), ranks_held(hand, 2), ranks_held(hand, 3)
     while trips and twice:
         rank = bit(highest_bit(trips))

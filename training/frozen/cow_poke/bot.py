@@ -6,7 +6,7 @@ from pokerzoo.envs.arrays import Array, Record
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit, lowest_bit
 from pokerzoo.envs.compile.jit import entry, kernel
 from pokerzoo.envs.compile.memory import record_at, scratch_space
-from pokerzoo.envs.cow_poke.observation.hand_strength import capture_of, promise, unseen_cards
+from pokerzoo.envs.cow_poke.observation.hand_strength import promise, unseen_cards
 from pokerzoo.envs.cow_poke.observation.public_state import rebuild
 from pokerzoo.envs.cow_poke.observation.raw import ME
 from pokerzoo.envs.cow_poke.rules.hand import (
@@ -27,11 +27,12 @@ from pokerzoo.envs.cow_poke_v0 import GAME
 from pokerzoo.envs.engine.chance import derive, shuffle_front
 from pokerzoo.envs.engine.table import NOBODY, seats_at
 from pokerzoo.envs.poker.cards import NUM_CARDS
-from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_of
+from pokerzoo.training.frozen.card_sets import list_cards
 from pokerzoo.training.frozen.cow_poke.racing import FINISHES, best_finished, find_finishes
 from pokerzoo.training.frozen.cow_poke.sampled_showdowns import (
     GUESS,
+    capture_of,
     captures_left,
     choice_for,
     draw_offers,

@@ -28,19 +28,22 @@ def share_below(below: Array, grade: int) -> float:
 
 @inlined
 def _chance(odds: Record, order: int, grade: int) -> float:
-    """Rivals may hold more than is reckoned, so a better hand always counts for something."""
+    """Return my chance of winning with this grade, if I finish in that order.
+
+    The odds may underrate the rivals, so a better hand always gets a slightly better chance.
+    """
     return (1 - _DOUBT) * share_below(odds.winning[order], grade) + _DOUBT * grade / _GRADES
 
 
 @kernel
 def chance_if_free(odds: Record, hand: Tally) -> float:
-    """Of my four cards, should I sow last."""
+    """Return my chance of winning with these four cards, if I sow last and take the best pair."""
     return _chance(odds, LAST, best_finish(hand.cards, odds.in_piles))
 
 
 @kernel
 def chance_if_forced(odds: Record, hand: Tally) -> float:
-    """Of my four cards, should I finish first."""
+    """Return my chance of winning with these four cards, if I finish first with a chance pair."""
     total = 0.0
     for sample in range(_OWN_SAMPLES):
         best = 0
@@ -54,7 +57,7 @@ def chance_if_forced(odds: Record, hand: Tally) -> float:
 
 @kernel
 def chance_with(odds: Record, hand: Tally) -> float:
-    """Of my four or six cards."""
+    """Return my chance of winning if I held these four or six cards."""
     if hand.size == FULL_HAND:
         return _chance(odds, FIRST, grade_of(hand))
     free = odds.last_share * odds.freedom

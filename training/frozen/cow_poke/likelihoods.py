@@ -29,7 +29,7 @@ _IF_IMPROVED = 2.2  # for each capture that raised the category
 
 @kernel
 def likelihood_if_free(table: Record, seat: int, hand: int, grade: int, in_piles: int) -> float:
-    """That a player who now holds `hand` took its last pair, as against a chance pair's 1."""
+    """Return how much likelier than chance it is that a player with `hand` took its last pair."""
     as_good = _AS_GOOD[grade_parts(grade)[0]]
     if as_good == np.inf:
         return 1.0
@@ -43,7 +43,7 @@ def likelihood_if_free(table: Record, seat: int, hand: int, grade: int, in_piles
 
 @inlined
 def likelihood_in_race(table: Record, seat: int, hole: tuple[int, int]) -> float:
-    """That a player with these hole cards made its captures and has not folded, up to a factor."""
+    """Return the relative likelihood of a player's captures, given that it has these hole cards."""
     hand, shown, likelihood = with_pair(tally_of(0), hole), table.up_cards[seat], 1.0
     for card in range(0, table.up_count[seat], 2):
         before = grade_parts(grade_of(hand))[0]

@@ -39,7 +39,10 @@ _OFFERED = 64  # room for the pile cards, round and round
 
 
 def _holdings() -> Array:
-    """Every pair of places in `hidden`: each twenty use all cards alike, and mine come last."""
+    """List every pair of places in `hidden`. Those with one of my cards come last.
+
+    Each run of twenty pairs uses every unseen card equally often.
+    """
     unseen = [(n % _UNSEEN, (n + 1 + n // _UNSEEN) % _UNSEEN) for n in range(RIVAL_HOLDINGS)]
     pairs = combinations(range(_UNSEEN + HOLE_CARDS), 2)
     return np.array(unseen + [pair for pair in pairs if pair[1] >= _UNSEEN], np.int8)
@@ -70,7 +73,7 @@ ODDS = record_dtype(
 
 @kernel
 def work_out_odds(table: Record, odds: Record, hole: int, in_piles: int) -> None:
-    """Once the piles are laid. The samples depend on the cards alone, not on their order."""
+    """Fill `odds` for a table whose piles are laid. The order of the cards changes no sample."""
     odds.mine = odds.held = hole | up_cards_of(table, ME)
     odds.in_piles, odds.best_rival, odds.racer = in_piles, 0, racer_at(table)
     if odds.racer != NOBODY:
@@ -101,7 +104,7 @@ def work_out_odds(table: Record, odds: Record, hole: int, in_piles: int) -> None
 
 @kernel
 def _need(table: Record, seat: int) -> int:
-    """Chances of sowing last are as these. Of two sowers, one who lags gets it 3 times in 4."""
+    """Return the seat's weight for sowing last: 3 with two captures left, and 1 with one."""
     return (2 * captures_left(table, seat) - 1) * has_bit(sowers_at(table), seat)
 
 
@@ -138,7 +141,7 @@ def with_offer(odds: Record, hand: Tally, place: int) -> Tally:
 
 @kernel
 def spread_hands(table: Record, odds: Record, seat: int) -> None:
-    """The share of the seat's finished hands under each level, going by its face-up cards."""
+    """Fill `odds.below[seat]` with the share of the seat's likely final hands under each level."""
     below = odds.below[seat]
     for level in range(LEVELS + 1):
         below[FORCED, level] = below[FREE, level] = 0
@@ -170,7 +173,7 @@ def spread_hands(table: Record, odds: Record, seat: int) -> None:
 
 @kernel
 def _finishes(odds: Record, hand: Tally, place: int) -> tuple[int, int]:
-    """Its grade when forced and when free. The four offers are eight different cards."""
+    """Return the hand's final grade if it is forced to capture, and if it is free to choose."""
     if hand.size == FULL_HAND:
         return grade_of(hand), grade_of(hand)
     if hand.size == HOLE_CARDS:

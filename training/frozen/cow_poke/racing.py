@@ -5,11 +5,10 @@ import numpy as np
 from pokerzoo.envs.arrays import Record, record_dtype
 from pokerzoo.envs.compile.bits import count_bits, lowest_bit
 from pokerzoo.envs.compile.jit import inlined, kernel
-from pokerzoo.envs.cow_poke.observation.hand_strength import capture_of
 from pokerzoo.envs.cow_poke.rules.sowing import captures, shortest_ways_to_capture
 from pokerzoo.envs.poker.ranking import value_of
 from pokerzoo.training.frozen.cow_poke.reach import MAX_DEPTH, REACH, put_back, try_sowing
-from pokerzoo.training.frozen.cow_poke.sampled_showdowns import captures_left
+from pokerzoo.training.frozen.cow_poke.sampled_showdowns import capture_of, captures_left
 
 _MOST_FINISHES = 256  # more are left out
 
@@ -49,7 +48,7 @@ def find_finishes(table: Record, racer: int, firsts: int, finishes: Record) -> N
 
 @inlined
 def best_finished(finishes: Record, cards: int) -> int:
-    """The racer's `cards`, with the finish that makes the best hand of them."""
+    """Return the racer's cards with the pair that it can reach and that makes the best hand."""
     best, best_value = cards, -1
     for number in range(finishes.count):
         finished = cards | int(finishes.cards[number])

@@ -105,7 +105,7 @@ def _worth_trying(sizes: int, made: int, free: int, deepest: int) -> int:
 
 @inlined
 def _two_from_a_goal(table: Record, reach: Record, sizes: int) -> int:
-    """The piles whose sowing might put a goal on offer. It spares most of the search.
+    """Return the piles whose sowing might put a goal on offer, which spares most of the search.
 
     A capture takes a card that lies alone, and one that its pile drops last. So each of the two
     must lie like that already, or be in the pile that is sown first.

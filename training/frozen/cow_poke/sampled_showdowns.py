@@ -10,9 +10,11 @@ from pokerzoo.envs.arrays import Array, Record, record_dtype
 from pokerzoo.envs.compile.bits import bit, count_bits, has_bit
 from pokerzoo.envs.compile.jit import kernel
 from pokerzoo.envs.cow_poke.observation.hand_strength import promise
+from pokerzoo.envs.cow_poke.rules.sowing import captured_cards
 from pokerzoo.envs.cow_poke.rules.state import UP_CARDS
 from pokerzoo.envs.engine.chance import below, derive
 from pokerzoo.envs.engine.table import MAX_PLAYERS, seats_at
+from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
 
 _OFFERS = 16
@@ -62,6 +64,13 @@ def finished_value(guess: Record, seat: int, cards: int, captures: int, choice: 
     for tried in range(choice):
         value = max(value, value_of(cards | int(guess.offers[(5 * seat + 4 + tried) % _OFFERS])))
     return value
+
+
+@kernel
+def capture_of(table: Record, sizes: int, pile: int) -> int:
+    """The card set that a capturing sowing takes."""
+    waiting, last = captured_cards(table, sizes, pile)
+    return as_set(waiting) | as_set(last)
 
 
 @kernel

@@ -58,7 +58,7 @@ SEARCH = record_dtype(
 
 
 def search_scratch(race: bool) -> list[Array]:
-    """This thread's table, odds, reach and search, set to plan under the race or the free rule."""
+    """Return this thread's table, odds, reach and search, set for the race or the free rule."""
     scratch = [scratch_space(dtype) for dtype in (TABLE, ODDS, REACH, SEARCH)]
     scratch[0]["race"] = race
     return scratch
@@ -89,7 +89,7 @@ def search_sowings(table: Record, odds: Record, reach: Record, search: Record, d
 
 @kernel
 def _racers_best_piles(table: Record, odds: Record) -> int:
-    """Those that lead to the best finished hand."""
+    """Return a bit for each pile whose sowing leads to the racer's best final hand."""
     piles, chosen, best = shortest_ways_to_capture(table.pile_sizes), 0, -1
     for pile in range(NUM_PILES):
         if has_bit(piles, pile):
@@ -120,7 +120,7 @@ def _best_found(odds: Record, reach: Record, search: Record) -> float:
 
 @kernel
 def _set_goals(odds: Record, reach: Record, search: Record) -> float:
-    """They are the pairs in the piles that are about as good as any. Returns how good that is."""
+    """Mark as goals the pairs nearly as good as the best, and return the chance that they reach."""
     best, cards = 0.0, odds.offered
     for first in range(count_bits(odds.in_piles)):
         reach.goals[cards[first]] = 0
@@ -167,7 +167,7 @@ def _search_alone(
 
 @kernel
 def _search_among_rivals(table: Record, odds: Record, reach: Record, search: Record) -> None:
-    """Three sowings deep. Rivals cannot see my cards, so their quiet replies count alike."""
+    """Look three sowings ahead. Rivals cannot see my cards, so their waits are equally likely."""
     sizes, waiting, sowers = table.pile_sizes, chance_now(odds), count_bits(sowers_at(table))
     sows_left = table.max_quiet_sows - table.quiet_sows
     for pile in range(NUM_PILES):
@@ -199,7 +199,7 @@ def _search_among_rivals(table: Record, odds: Record, reach: Record, search: Rec
 def _chance_against_racer(
     table: Record, odds: Record, reach: Record, search: Record, pile: int
 ) -> float:
-    """After my last capture, which also decides how the one sower left can finish."""
+    """Return my chance after my last capture, which also limits how the last sower can finish."""
     sizes, hole = table.pile_sizes, odds.held & ~up_cards_of(table, ME)
     first, second = captured_cards(table, sizes, pile)
     table.up_cards[ME, UP_CARDS - 2], table.up_cards[ME, UP_CARDS - 1] = first, second
@@ -213,7 +213,7 @@ def _chance_against_racer(
 
 @kernel
 def _threat(table: Record, odds: Record, reach: Record) -> float:
-    """The share of the next sower's holdings that one of the pairs found would finish too well."""
+    """Return the share of the next sower's holdings that a pair on offer would make too strong."""
     rival = sower_left_of(table, ME)
     if captures_left(table, rival) > 1:
         return 0.0

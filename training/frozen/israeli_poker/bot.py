@@ -18,8 +18,8 @@ from pokerzoo.envs.israeli_poker.observation.raw import (
 from pokerzoo.envs.israeli_poker.rules.state import NUM_COLUMNS, NUM_ROWS
 from pokerzoo.envs.israeli_poker_v0 import GAME
 from pokerzoo.envs.poker.cards import NUM_CARDS
-from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_with_wilds
+from pokerzoo.training.frozen.card_sets import list_cards
 
 _RAW, _RAW_SIZE = GAME.layout.raw_dtype, GAME.layout.raw_size
 _SCRATCH = record_dtype(

@@ -14,8 +14,8 @@ from pokerzoo.envs.israeli_poker.rules.state import (
     NUM_ROWS,
 )
 from pokerzoo.envs.poker.cards import ALL_CARDS
-from pokerzoo.envs.poker.outlook import list_cards
 from pokerzoo.envs.poker.ranking import value_with_wilds
+from pokerzoo.training.frozen.card_sets import list_cards
 from pokerzoo.training.frozen.israeli_poker.placing import (
     FACE_UP,
     LEFT,

@@ -125,7 +125,7 @@ def _describe_table(raw: Record, features: Record, sweep: int, table: Record) ->
 def _describe_columns(
     observation: Array, raw: Record, features: Record, own: Record, draws: Array
 ) -> None:
-    """A column that cannot take the card is the same after as before."""
+    """Describe each column before and after it takes the card. One that cannot is unchanged."""
     wild_ranks, unseen, card = wild_ranks_in(raw), unseen_cards(raw), known_card(raw.card)
     for number in range(NUM_COLUMNS):
         mine, theirs = known_column(raw, ME, number), known_column(raw, OPPONENT, number)

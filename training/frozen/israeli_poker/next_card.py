@@ -42,7 +42,7 @@ def list_draws(draws: Record, cards: int, unseen: int, wild_ranks: int) -> None:
 
 @kernel
 def _flush_cards(cards: int, wild_ranks: int) -> int:
-    """The suit that would complete a flush, or none."""
+    """Return the cards of the suit that would complete a flush, or 0."""
     naturals = cards & ~cards_of_ranks(wild_ranks)
     suit, suited = longest_suit(naturals)
     is_draw = suited == count_bits(naturals) and count_bits(cards) == NUM_ROWS - 1
