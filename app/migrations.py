@@ -116,6 +116,10 @@ def _with_defaults(**defaults: Any) -> Callable[[State], State]:
     return lambda state: defaults | state
 
 
+def _with_names(**new_names: str) -> Callable[[State], State]:
+    return lambda state: {new_names.get(name, name): part for name, part in state.items()}
+
+
 def _table_batch(state: State) -> State:
     return state | {"array": _in_present_layout(state["array"], state["spec"])}
 
@@ -155,8 +159,7 @@ def _one_seat(state: State) -> State:
 def _seat_adapter(state: State) -> State:
     """Each adapter once had its own names for its tables and its masks."""
     tables = next(name for name, part in state.items() if type(part).__name__ == "OneSeat")
-    renamed = {tables: "_tables", "_mask": "_masks"}
-    return {renamed.get(name, name): part for name, part in state.items()}
+    return _with_names(**{tables: "_tables", "_mask": "_masks"})(state)
 
 
 def _neural_agent(state: State) -> State:
@@ -190,4 +193,5 @@ _MIGRATIONS: dict[str, Callable[[State], State]] = {
     "SeatAdapter": _seat_adapter,
     "SingleTable": _single_table,
     "TableBatch": _table_batch,
+    "TabularAgent": _with_names(_keys="keys", _table="table"),
 }

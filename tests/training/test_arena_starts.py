@@ -2,13 +2,16 @@
 
 import json
 
+import gymnasium
 import numpy as np
 import pytest
 
-from pokerzoo.envs import Start, game_spec
+from pokerzoo.envs import Position, Start, game_spec
+from pokerzoo.training.agents import load_agent
 from pokerzoo.training.agents.base import RandomAgent
 from pokerzoo.training.arena import evaluate, league, load_arrays, read_records
 from pokerzoo.training.experiments.report import write_report
+from pokerzoo.training.networks import make_network, save_network
 
 CLOCK = {"max_quiet_sows": 0}
 # The clock picks a seat before the last move; in the second start, after it.
@@ -118,3 +121,38 @@ def test_an_agent_meets_each_of_its_choices_with_its_history(tmp_path, options):
             if position.player == seat and len(position.legal_actions()) > 1
         ]
         assert [tokens for row, tokens in listener.turns if row == table] == choices != []
+
+
+def test_a_saved_start_sets_the_number_of_seats(tmp_path):
+    start = Position(game_spec("cow_poke", num_players=3), seed=1).as_start()
+    (file := tmp_path / "start.json").write_text(json.dumps(start.values()))
+    for given in start, str(file):
+        for agents in ["greedy", "random"], ["greedy", "random", "caller"]:
+            assert evaluate("cow_poke", agents, deals=2, options={"start": given}).hands == 6
+    table = league("cow_poke", ["greedy", "random"], deals=2, options={"start": start})
+    assert table.spec.num_players == 3
+    assert gymnasium.make("pokerzoo/CowPoke-v0", start=start).unwrapped.game_spec.num_players == 3
+    with pytest.raises(ValueError, match="has 3 seats"):
+        evaluate("cow_poke", ["random"] * 4, deals=2, options={"start": start})
+
+
+@pytest.mark.filterwarnings("ignore:.* was trained ")
+def test_a_result_says_what_an_agent_was_not_trained_for(tmp_path):
+    def differences(agent, game, **options):
+        result = evaluate(game, [agent, "random"], deals=2, options=options).to_dict()
+        assert result["results"][1]["table_differences"] == []
+        return result["results"][0]["table_differences"]
+
+    for game in "cow_poke", "cow_poke_late":
+        save_network(tmp_path / game, make_network(game_spec(game)), game_spec(game))
+    whole, late = tmp_path / "cow_poke", tmp_path / "cow_poke_late"
+    assert differences(whole, "cow_poke", hands=2) == []
+    assert differences(load_agent(whole, game_spec("cow_poke")), "cow_poke", ante=2) == [
+        "ante=1 (here 2)"
+    ]
+    assert differences({whole: 1, "greedy": 1}, "cow_poke", start=STARTS[1]) == [
+        "whole hands (here a start)"
+    ]
+    board = game_spec("cow_poke_late").option_values()["start"] | {"deck": "? ? ? ? As"}
+    assert differences(late, "cow_poke_late", start=board) == []
+    assert differences(late, "cow_poke_late", start=None) == ["a start (here whole hands)"]

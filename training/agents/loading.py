@@ -111,10 +111,14 @@ def spec_of(env: Any) -> GameSpec:
 
 def _builtin(builtin: BuiltinName, spec: GameSpec, seed: int | None) -> Agent:
     name, version, settings = builtin
+    agents = {key: load_agent(settings[key], spec) for key in PLAN_AGENTS if key in settings}
+    keywords: dict[str, Any] = settings | agents
     if name == PLAN:
-        agents = {key: load_agent(settings[key], spec) for key in PLAN_AGENTS if key in settings}
-        keywords: dict[str, Any] = settings | agents
         return Planner(**keywords, seed=seed)
+    if name == "resolve":
+        from pokerzoo.training.agents.resolve import Resolver  # the solver imports agents
+
+        return Resolver(**keywords, seed=seed)
     if name == PRETRAINED:
         require("train", "the agent pretrained")
         from pokerzoo.training.agents.pretrained import load_pretrained

@@ -25,6 +25,8 @@ _CLASSES = {
     "network": "neural:NeuralAgent",
     "openspiel": "openspiel:OpenSpielAgent",
     "policy": "users:UserAgent",
+    "resolve": "resolve:Resolver",
+    "table": "tabular:TabularAgent",
 }
 _NAMES = {place.partition(":")[2]: name for name, place in _CLASSES.items()}
 

@@ -51,17 +51,17 @@ class TabularAgent(Agent):
     def __init__(self, spec: GameSpec, keys: Array, table: Array, seed: Seed = 0):
         super().__init__(spec, seed)
         order = keys.argsort()
-        self._keys, self._table = keys[order], table[order]
+        self.keys, self.table = keys[order], table[order]
 
     def probabilities(self, turns: Turns) -> Array:
         """Look up the policy for a batch of turns, as `Agent.probabilities` describes."""
         probabilities = turns["action_mask"].astype(np.float64)
         choosing = probabilities.sum(axis=1) > 1
         keys = history_keys(turns["history"][choosing].astype(np.int8))
-        rows = self._keys.searchsorted(keys)
-        if (rows == len(self._keys)).any() or (self._keys[rows] != keys).any():
+        rows = self.keys.searchsorted(keys)
+        if (rows == len(self.keys)).any() or (self.keys[rows] != keys).any():
             raise ValueError(f"{self.name} was given a history that its endgame does not have")
-        probabilities[choosing] *= self._table[rows]
+        probabilities[choosing] *= self.table[rows]
         return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
 
     def for_table(self, spec: GameSpec) -> Agent:
@@ -78,7 +78,7 @@ class TabularAgent(Agent):
         check_destination(path)
         about = {"format": FORMAT, "game": self.spec.game.id, "options": self.spec.option_values()}
         content = io.BytesIO()
-        np.savez_compressed(content, about=json.dumps(about), keys=self._keys, table=self._table)
+        np.savez_compressed(content, about=json.dumps(about), keys=self.keys, table=self.table)
         write_atomically(path, content.getvalue())
 
 
