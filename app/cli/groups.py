@@ -74,10 +74,12 @@ def results(
 
 
 def _show(table: "ResultTable", remarks: list[str]) -> None:
-    headings, *rows = table.as_text()
-    title = f"The last checkpoint's {_AXIS_LABELS.get(table.column, table.column)}"
-    versus = f", and its difference from {table.base.name}" if table.base else ""
-    show_table(f"{title}, over finished runs{versus}:", headings, rows)
+    headings, *rows = table.means()
+    measure = _AXIS_LABELS.get(table.column, table.column)
+    show_table(f"The last checkpoint's {measure}, over finished runs:", headings, rows)
+    if table.base:
+        headings, *rows = table.differences()
+        show_table(f"Each group minus {table.base.name}:", headings, rows)
     for line in *table.legend(), *remarks:
         console(needs_reader=False).out(printable(line))
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,14 +59,24 @@ def show_table(heading: str, columns: Sequence[str], rows: Sequence[Sequence[str
     table.add_column(columns[0], overflow="fold")
     for column in columns[1:]:
         table.add_column(column, justify="right", no_wrap=True)
-    for name, *figures in rows:
-        table.add_row(printable(name), *figures)
     widths = [max(len(row[i]) for row in [columns, *rows]) + 2 for i in range(len(columns))]
     screen.width = max(screen.width, sum(widths[1:]) + min(widths[0], 24) + 2)
+    for name, *figures in rows:
+        table.add_row(_wrapped(printable(name), screen.width - sum(widths[1:]) - 2), *figures)
     screen.print(printable(heading), soft_wrap=True)
     screen.print(table)
     if any(figure.endswith(TOO_FEW) for row in rows for figure in row[1:]):
         screen.print(f"{_TOO_FEW_NOTE}\n", soft_wrap=True)
+
+
+def _wrapped(name: str, width: int) -> str:
+    """Break a long name between its folders, settings or words."""
+    lines = [""]
+    for piece in re.split(r"(?<=[/ ])|(?<=,)(?=[A-Za-z])", name):
+        if lines[-1] and len(lines[-1] + piece) > width and len(piece) <= width:
+            lines.append("")
+        lines[-1] += piece
+    return "\n".join(lines)
 
 
 def span(bounds: Sequence[float], too_few_samples: bool = False) -> str:

@@ -152,6 +152,14 @@ def test_figures_that_measure_different_things_come_with_a_warning(change, warni
     assert warning in pokerzoo("results", "sweep/c", "other", "--column", "panel").err
 
 
+def test_a_run_that_was_extended_among_runs_that_were_not_comes_with_a_warning():
+    for seed, budgets in enumerate([[30, 30], [10, 30]]):
+        starts = [{"total_steps": each, "versions": {"pokerzoo": "1"}} for each in budgets]
+        record = json.dumps({"agents": {}, "starts": starts})
+        Path(f"sweep/a/seed_{seed}/provenance.json").write_text(record)
+        assert ("not trained alike" in pokerzoo("results", "sweep").err) == bool(seed)
+
+
 @pytest.mark.parametrize("column", ["exploitability", "panel"])
 def test_the_figure_has_the_tables_default_column(column):
     if column == "panel":

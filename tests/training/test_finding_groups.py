@@ -61,7 +61,8 @@ def test_seeds_in_a_launchers_folders_form_groups(layout):
         write_run(f"out/{layout.format(job)}", job, seed=job % 2, entropy=[1 + job // 2] * 2)
     assert seeds_in("out") == {"entropy=1": [0, 1], "entropy=2": [0, 1]}
     Path("out/launcher.log").touch()
-    assert list(seeds_in(*sorted(Path("out").iterdir())).values()) == [[0, 1], [0, 1]]
+    with pytest.warns(UserWarning, match="launcher.log holds no runs"):
+        assert list(seeds_in(*sorted(Path("out").iterdir())).values()) == [[0, 1], [0, 1]]
 
 
 def test_runs_that_are_given_one_by_one_or_lie_apart_are_one_group():
@@ -99,6 +100,10 @@ def test_a_recipe_that_was_trained_twice_with_the_same_seeds_is_two_groups():
             write_run(f"cores/{threads}{seed}", threads, seed=seed, threads=threads)
     assert seeds_in("code") == {"after": [0, 1], "before": [0, 1]}
     assert seeds_in("cores") == {"threads=1": [0, 1], "threads=2": [0, 1]}
+
+
+def test_the_benchmarks_best_trial_is_no_seed_of_its_final_runs():
+    assert list(seeds_in(RELEASES / "532bac1/files/benchmark").values()) == [[0, 1, 2], [100]]
 
 
 def test_runs_against_different_files_of_one_name_are_not_seeds():

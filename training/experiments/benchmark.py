@@ -11,7 +11,6 @@ from pokerzoo.training.experiments.baselines import MEASURES, SEEDS, SUITE, Resu
 from pokerzoo.training.experiments.benchmark_folder import (
     FINAL,
     MOST_TRIALS,
-    TUNING,
     Point,
     results_in,
     with_baselines,
@@ -26,6 +25,7 @@ from pokerzoo.training.experiments.sweep import (
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.schema import ALGORITHMS, unread_keys
 from pokerzoo.training.storage.files import PathLike
+from pokerzoo.training.storage.groups import TUNING
 from pokerzoo.training.storage.run_status import DIVERGED, FINISHED, Run, read_run
 from pokerzoo.training.storage.settings import key_of, parse_grid
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from pokerzoo.training.experiments.baselines import MEASURES, Results, baselines
 from pokerzoo.training.storage.group_names import as_typed
-from pokerzoo.training.storage.groups import find_groups, runs_under
+from pokerzoo.training.storage.groups import TUNING, find_groups, runs_under
 from pokerzoo.training.storage.run_status import Run
 from pokerzoo.training.storage.runs import learning_curve
 from pokerzoo.training.storage.settings import split_at_commas
 
-TUNING, FINAL, MOST_TRIALS = "tuning", "final", 6
+FINAL, MOST_TRIALS = "final", 6
 Point = tuple[str, ...]  # of a grid, as settings such as "entropy=0.2"
 
 

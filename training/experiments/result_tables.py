@@ -39,21 +39,19 @@ class ResultTable:
         rows = [self._record(score) for score in self.scores]
         write_rows(path, [list(rows[0]), *(list(row.values()) for row in rows)])
 
-    def as_text(self) -> list[list[str]]:
+    def means(self) -> list[list[str]]:
         """Return the headings, and a row for each group."""
+        plain, _ = self._formats()
+        rows = [[s.name, _runs(s), _steps(s), *_cells(s.mean, s.ci95, plain)] for s in self.scores]
+        return [["group", "runs", "steps", "mean", "95% interval"], *rows]
 
-        def cells(mean: float | None, ci95: Interval, form: Callable[[float], str]) -> list[str]:
-            span = " to ".join(map(form, ci95)) if ci95 else "-"
-            return ["-" if mean is None else form(mean), span]
-
-        plain, signed = self._formats()
-        rows = [["group", "runs", "steps", "mean", "95% interval"]]
-        rows[0] += ["difference", "95% interval", "pairs"] if self.base else []
-        for s in self.scores:
-            rows.append([s.name, _runs(s), _steps(s), *cells(s.mean, s.ci95, plain)])
-            if self.base:
-                c = Comparison() if s is self.base else self._versus(s)
-                rows[-1] += [*cells(c.difference, c.difference_ci95, signed), str(c.pairs or "-")]
+    def differences(self) -> list[list[str]]:
+        """Return the headings, and a row for each group but `base`."""
+        rows, (_, signed) = [["group", "seeds", "difference", "95% interval"]], self._formats()
+        for score in (score for score in self.scores if score is not self.base):
+            c = self._versus(score)
+            seeds = f"{c.pairs} pairs" if c.pairs else "-" if c.difference is None else "unpaired"
+            rows.append([score.name, seeds, *_cells(c.difference, c.difference_ci95, signed)])
         return rows
 
     def as_latex(self) -> str:
@@ -104,6 +102,10 @@ class ResultTable:
             record |= {"against": self.base.name, "difference": c.difference}
             record |= _ends("difference_ci95", c.difference_ci95) | {"pairs": c.pairs}
         return record
+
+
+def _cells(mean: float | None, ci95: Interval, form: Callable[[float], str]) -> list[str]:
+    return ["-" if mean is None else form(mean), " to ".join(map(form, ci95)) if ci95 else "-"]
 
 
 def _ends(name: str, ci95: Interval) -> dict[str, Any]:

@@ -70,7 +70,11 @@ def column_for(groups: Sequence[Group], name: str | None = None) -> str:
 
 
 def warn_if_unlike(groups: Sequence[Group], column: str) -> None:
-    """Warn if the column measures different things in different groups."""
+    """Warn of what no config shows within a group, and of a column that measures unlike things."""
+    for group in groups:
+        if len(histories := sorted({run.history for run in group.finished} - {""})) > 1:
+            message = f"the runs of {group.name} were not trained alike: {'; or '.join(histories)}"
+            warnings.warn(message, stacklevel=2)
     runs = [group.runs[0] for group in groups if group.runs[0].settings]
     games = [
         {key: value for key, value in run.recipe.items() if key.startswith(("game", "options."))}

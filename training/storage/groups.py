@@ -1,7 +1,9 @@
 """Finding groups of runs: those whose own configs differ in nothing but the seed."""
 
+import itertools
 import os
 import re
+import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +13,8 @@ from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import PathLike
 from pokerzoo.training.storage.group_names import names_of
 from pokerzoo.training.storage.run_status import FINISHED, MACHINE_KEYS, Run, read_run
+
+TUNING = "tuning"  # the folder of the benchmark's trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,16 +42,14 @@ class Group:
 def find_groups(folders: Sequence[PathLike]) -> list[Group]:
     """Find the runs in or under the folders, and group them, wherever each of them lies."""
     roots = [Path(os.path.expanduser(folder)) for folder in folders]  # noqa: PTH111 (never raises)
-    paths: dict[Path, Path] = {}
-    for root in roots:
-        found = runs_under(root)
-        # A shell's * also matches files, which are passed over.
-        if not found and not (len(roots) > 1 and os.path.isfile(root)):  # noqa: PTH113
+    found = {root: runs_under(root) for root in roots}
+    for root in (root for root in roots if not found[root]):
+        if not (any(found.values()) and os.path.exists(root)):  # noqa: PTH110 (as above)
             raise ValueError(f"{root}: neither a run folder nor a folder of runs")
-        for path in found:
-            paths.setdefault(path.resolve(), path)
-    if not paths:
-        raise ValueError(f"{roots[0]}: neither a run folder nor a folder of runs")
+        warnings.warn(f"{root} holds no runs", stacklevel=2)  # a shell's * matches more than runs
+    paths: dict[Path, Path] = {}
+    for path in itertools.chain(*found.values()):
+        paths.setdefault(path.resolve(), path)
     parts = [
         _without_repeats(experiment)
         for recipe in _split(map(read_run, paths.values()), _recipe_of)
@@ -56,7 +58,7 @@ def find_groups(folders: Sequence[PathLike]) -> list[Group]:
     ]
     order = {path: number for number, path in enumerate(paths.values())}
     parts.sort(key=lambda part: min(order[run.path] for run in part[0]))
-    names = names_of([own for own, _ in parts], roots)
+    names = names_of([own for own, _ in parts], [root for root in roots if found[root]])
     return [Group(name, *part) for name, part in zip(names, parts, strict=True)]
 
 
@@ -95,8 +97,11 @@ def _split(members: Iterable[Run], key: Callable[[Run], Hashable]) -> list[list[
 
 
 def _recipe_of(run: Run) -> Hashable:
-    """A run whose config cannot be read is like no other."""
-    return repr(run.recipe) if run.settings else run.path
+    """A run whose config cannot be read is like no other.
+
+    The best trial of the benchmark's tuning is no seed of the final runs, as luck helped choose it.
+    """
+    return (repr(run.recipe), run.path.match(f"{TUNING}/*/seed_*")) if run.settings else run.path
 
 
 def _by_rivals(members: list[Run]) -> list[list[Run]]:

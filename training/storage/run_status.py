@@ -53,6 +53,7 @@ class Run:
     cause: str = ""  # of the damage
     settings: Settings = field(default_factory=dict)
     rivals: dict[str, str] = field(default_factory=dict)  # the ids of its opponents and its panel
+    history: str = ""  # its budgets, and the versions that trained it
     columns: tuple[str, ...] = ()  # of the log
     last: dict[str, float] = field(default_factory=dict)  # the log's row for the last evaluation
     steps: int = 0  # that it has saved
@@ -86,7 +87,7 @@ def read_run(path: Path) -> Run:
     except (ValueError, OSError, RecursionError) as error:
         return Run(path, DAMAGED, str(error), settings)
     last = next((row for row in reversed(log) if row.keys() & _MEASURES), {})
-    rivals, diverged = _provenance_of(path)
+    rivals, history, diverged = _provenance_of(path)
     if not all(math.isfinite(last.get(measure, 0)) for measure in _MEASURES):
         status = DIVERGED
     elif last and last["steps"] >= settings["total_steps"]:
@@ -95,7 +96,7 @@ def read_run(path: Path) -> Run:
         status = DIVERGED if diverged else UNFINISHED
     columns = tuple({name: None for row in log for name in row})
     steps = int(log[-1]["steps"]) if log else 0
-    return Run(path, status, "", settings, rivals, columns, last, steps, hash(repr(log)))
+    return Run(path, status, "", settings, rivals, history, columns, last, steps, hash(repr(log)))
 
 
 def _settings_of(run: Path) -> Settings:
@@ -128,12 +129,16 @@ def _plain(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _provenance_of(run: Path) -> tuple[dict[str, str], bool]:
-    """Return the ids of the run's rivals and whether it diverged, as far as it recorded them."""
+def _provenance_of(run: Path) -> tuple[dict[str, str], str, bool]:
+    """Return the ids of the run's rivals, its history, and whether it diverged."""
     try:
         with open_text(run / runs.PROVENANCE) as file:
             record = json.load(file)
         rivals = {name: str(pin["id"]) for name, pin in record["agents"].items()}
-        return rivals, bool(record.get("diverged"))
+        stages = {
+            f"{start['total_steps']:,} steps with pokerzoo {start['versions']['pokerzoo']}": None
+            for start in record.get("starts", ())
+        }
+        return rivals, ", then ".join(stages), bool(record.get("diverged"))
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return {}, False
+        return {}, "", False

@@ -18,7 +18,7 @@ AGENTS = "agents"  # copies of the files among the opponents and the panel
 
 
 def is_run(folder: Path) -> bool:
-    return (folder / CONFIG).is_file()
+    return os.path.isfile(folder / CONFIG)  # noqa: PTH113 (Path raises in a forbidden folder)
 
 
 def config_of(run: Path) -> dict[str, Any]:
