@@ -170,6 +170,13 @@ def test_the_figure_has_the_tables_default_column(column):
     assert Path("default.svg").read_bytes() == Path("named.svg").read_bytes()
 
 
+def test_a_narrow_figure_names_a_sweeps_groups_by_their_own_settings():
+    curve = curve_of(runs_in("sweep/c"))
+    curves = {f"cow_endgame_small,entropy=0.05,algorithm={name}": curve for name in ("a", "b")}
+    [legend] = plots.learning_curves(curves, "", plots.NARROW).legends
+    assert [text.get_text() for text in legend.texts] == ["algorithm=a", "algorithm=b"]
+
+
 def test_a_curve_against_time_shows_every_run_from_its_start_to_its_end():
     for seed, log in enumerate(["10,1,0\n30,2,2", "10,5,4\n30,9,8"]):
         write_run(f"timed/{seed}", log=log, columns="steps,seconds,panel", seed=seed)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pokerzoo.envs import GameSpec
+from pokerzoo.envs.checks import is_sequence
 from pokerzoo.training.agents import Agent, builtin_names, load_agent
 from pokerzoo.training.storage.groups import find_groups, runs_under
 from pokerzoo.training.storage.run_status import FINISHED, read_run
@@ -93,7 +94,7 @@ def _named(agents: Sequence[Any] | Mapping[str, Any]) -> list[tuple[str | None, 
 
 def _entered(name: str | None, agent: Any, spec: GameSpec) -> Groups:
     """Return the entrants that one of a league's `agents` stands for."""
-    if not isinstance(agent, list | tuple):
+    if not is_sequence(agent):
         return [*groups_of(agent, spec, name).items()] or [(name, [agent])]
     folders = [_folder_of(each, spec) for each in agent]
     runs = [folder for folder in folders if folder and is_run(folder)]

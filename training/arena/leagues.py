@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -64,6 +64,7 @@ class Standing:
         too_few_samples: Whether there were too few deals or runs. `ci95` is then wide, and covers
             more than 95%.
         member_results: The results of each of its agents.
+        table_differences: How its agents' training differed from this game, as in `AgentResult`.
     """
 
     agent: str
@@ -77,6 +78,7 @@ class Standing:
     style: dict[str, float] | None
     too_few_samples: bool = False
     member_results: tuple[MemberResult, ...] = ()
+    table_differences: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,6 +224,7 @@ def league(
             _mean_style(seen[number]) if style else None,
             bool(summary.ratings.too_few_samples[number]),
             tuple(itertools.compress(own_results, team == number)),
+            list({text: None for result, _ in seen[number] for text in result.table_differences}),
         )
         for number, (name, group, _) in enumerate(entrants)
     ]

@@ -28,10 +28,11 @@ def write_rows(path: PathLike, rows: list[list[Any]]) -> None:
 
 def _evaluation_rows(evaluation: Evaluation) -> list[list[Any]]:
     header = ["agent", "id", "mean", "ci95_low", "ci95_high", "win_rate", "tie_rate", "loss_rate"]
-    rows: list[list[Any]] = [[*header, "deals", *_LAST_COLUMNS]]
+    rows: list[list[Any]] = [[*header, "deals", *_LAST_COLUMNS, "table_differences"]]
     for r in evaluation.results:
         figures = [r.mean, *r.ci95, r.win_rate, r.tie_rate, r.loss_rate, evaluation.deals]
         rows.append([r.agent, r.id, *figures, *_last_cells(evaluation, r.too_few_samples)])
+        rows[-1].append("; ".join(r.table_differences))
     return rows
 
 
@@ -46,7 +47,8 @@ def _league_rows(league: League) -> list[list[Any]]:
         rows.append([s.agent, " ".join(s.ids), *ratings, *cells])
         rows[-1] += _last_cells(league, s.too_few_samples)
         rows[-1].append(json.dumps([each.rating for each in s.member_results]))
-    rows[0] += [*_LAST_COLUMNS, "member_ratings"]
+        rows[-1].append("; ".join(s.table_differences))
+    rows[0] += [*_LAST_COLUMNS, "member_ratings", "table_differences"]
     return rows
 
 

@@ -1,6 +1,8 @@
 """Figures, for reports and for papers."""
 
 import io
+import math
+import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +15,7 @@ from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.drawing.words import short_names
 from pokerzoo.training.experiments.curves import Curve
+from pokerzoo.training.storage.settings import split_at_commas
 
 WIDTH, NARROW = 7.0, 3.9  # inches; the second can be read on a phone
 # Each format, with what keeps the date out of it, so that a figure is the same whenever it is made.
@@ -20,7 +23,7 @@ FORMATS = {"pdf": {"CreationDate": None}, "png": {}, "svg": {"Date": None}}
 _BLUE = "#24609c"
 _LABEL_LETTERS_AN_INCH, _TICKS_AN_INCH = 5, 1.2
 _COLOURS, _DASHES = 10, ["-", "--", ":", "-."]
-_MOST_MARKERS = 30
+_MOST_MARKERS, _LEAST_ABBREVIATED = 30, 10_000
 _LOG_MARGIN = 3  # a logarithmic axis ends within this factor of the means
 
 
@@ -31,7 +34,7 @@ def intervals(
     errors = np.abs(bounds.T - means)
     axes.axvline(0, color="0.8", linewidth=1)
     axes.errorbar(means, range(len(names)), xerr=errors, fmt="o", color=_BLUE, capsize=3, ms=4)
-    labels = short_names(names, round(_LABEL_LETTERS_AN_INCH * width))
+    labels = _labels(names, round(_LABEL_LETTERS_AN_INCH * width))
     axes.set_yticks(range(len(names)), labels, parse_math=False)
     axes.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
     return figure
@@ -48,22 +51,23 @@ def learning_curves(
     log: bool = False,
 ) -> Figure:
     """The legend is below the axes, where it hides no curve, and `note` is its heading."""
-    names = short_names(list(curves), round(2 * _LABEL_LETTERS_AN_INCH * width) - 10)
+    room = round(2 * _LABEL_LETTERS_AN_INCH * width)
     labels = [
-        f"{name} ({curve.remark})" if curve.remark else name
-        for name, curve in zip(names, curves.values(), strict=True)
+        textwrap.fill(f"{name} ({curve.remark})" if curve.remark else name, room)
+        for name, curve in zip(_labels(list(curves), room), curves.values(), strict=True)
     ]
-    columns = max(int(2 * _LABEL_LETTERS_AN_INCH * width) // (max(map(len, labels)) + 4), 1)
-    figure, axes = _figure(width, 2.2 + width / 6 + 0.22 * -(-len(labels) // columns))
+    columns = max(room // (max(map(len, labels)) + 4), 1)
+    rows = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
+    figure, axes = _figure(width, 2.2 + width / 6 + 0.22 * rows)
     lines = []
     for number, curve in enumerate(curves.values()):
         colour, dashes = f"C{number}", _DASHES[number // _COLOURS % len(_DASHES)]
-        marker = "." if len(curve.x) <= _MOST_MARKERS else ""
+        paces_differ = len({run[0].tobytes() for run in curve.runs}) > 1
+        marker = "." if len(curve.x) <= (1 if paces_differ else _MOST_MARKERS) else ""
         lines += axes.plot(curve.x, curve.mean, color=colour, ls=dashes, lw=1.4, marker=marker)
         axes.fill_between(curve.x, curve.low, curve.high, color=colour, alpha=0.2, lw=0)
-        if len({run[0].tobytes() for run in curve.runs}) > 1:  # the mean hides each run's own pace
-            for run in curve.runs:
-                axes.plot(*run, color=colour, lw=0.5, alpha=0.6, marker="|", markevery=[-1])
+        for run in curve.runs if paces_differ else ():  # the mean hides where each one ends
+            axes.plot(*run, color=colour, lw=0.5, marker=".", ms=4, markevery=[-1])
     axes.grid(axis="y", color="0.9")
     axes.set_axisbelow(True)
     if log:
@@ -75,7 +79,8 @@ def learning_curves(
         ticks = LogLocator(subs=(1, 2, 5) if high < 1_000 * low else (1,))
         axes.yaxis.set(major_locator=ticks, minor_formatter=NullFormatter())
         axes.yaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_major_formatter(EngFormatter())
+    if axes.get_xlim()[1] > _LEAST_ABBREVIATED:
+        axes.xaxis.set_major_formatter(EngFormatter())
     axes.locator_params("x", nbins=round(width * _TICKS_AN_INCH))
     legend = figure.legend(
         lines, labels, loc="outside lower center", ncols=columns, frameon=False, title=note
@@ -94,6 +99,14 @@ def as_bytes(figure: Figure, kind: str) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
         figure.savefig(file, format=kind, dpi=200, metadata=FORMATS[kind])
     return file.getvalue()
+
+
+def _labels(names: Sequence[str], length: int) -> list[str]:
+    """Shorten the names, first by the config and the settings that all of a sweep's groups have."""
+    parts = [list(split_at_commas(name)) for name in names]
+    shared = set(parts[0]).intersection(*parts)
+    own = [",".join(part for part in each if part not in shared) for each in parts]
+    return short_names(own if all(own) and max(map(len, names)) > length else names, length)
 
 
 def _figure(width: float, height: float) -> tuple[Figure, Axes]:

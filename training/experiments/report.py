@@ -1,8 +1,10 @@
 """Results as one self-contained HTML page."""
 
 import base64
+import os
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,9 +18,10 @@ from pokerzoo.training.arena.describing import changed_options, title_of
 from pokerzoo.training.arena.evaluation import Evaluation
 from pokerzoo.training.arena.leagues import League
 from pokerzoo.training.experiments import plots
-from pokerzoo.training.experiments.curves import Curve, curve_of
+from pokerzoo.training.experiments.curves import curve_of
+from pokerzoo.training.experiments.results import column_for
 from pokerzoo.training.storage.files import PathLike, write_atomically
-from pokerzoo.training.storage.groups import find_groups
+from pokerzoo.training.storage.groups import Group, find_groups
 from pokerzoo.training.storage.runs import run_holding
 
 _WIDTHS = {"wide": plots.WIDTH, "narrow": plots.NARROW}
@@ -34,7 +37,10 @@ def write_report(path: PathLike, result: Evaluation | League) -> None:
     """
     data, unit = result.to_dict(), f"{result.spec.game.unit} per hand"
     is_league, score = isinstance(result, League), "mean"
-    rows = entrants = [row | {"number": number} for number, row in enumerate(data["results"])]
+    rows = entrants = [
+        row | {"number": number, "shared_path": _shared_path(row.get("members", []))}
+        for number, row in enumerate(data["results"])
+    ]
     if is_league:  # as in the terminal: ratings best first, and the matrix in the order given
         score = "rating"
         rows = sorted(entrants, key=lambda row: -row[score])
@@ -42,8 +48,12 @@ def write_report(path: PathLike, result: Evaluation | League) -> None:
     bounds = np.array([row["ci95"] for row in rows])
 
     figures = {"intervals": _in_both_widths(partial(plots.intervals, names, means, bounds, unit))}
-    if curves := _learning_curves(rows):
-        figures["curves"] = _in_both_widths(partial(plots.learning_curves, curves, unit))
+    groups = _groups_behind(rows)
+    column = column_for(groups)
+    curves = {group.name: curve_of(group.runs, column) for group in groups}
+    if any(curve.runs for curve in curves.values()):
+        label = unit if column == "panel" else column
+        figures["curves"] = _in_both_widths(partial(plots.learning_curves, curves, label))
 
     measures = list({name: None for row in rows for name in row["style"] or {}})
     page = _template().render(
@@ -57,6 +67,7 @@ def write_report(path: PathLike, result: Evaluation | League) -> None:
         agents=shlex.quote(data["folder"]) if data.get("folder") else "AGENT...",
         flags=_flags(result),
         figures=figures,
+        curve_column=column,
         habits=[name for name in measures if name not in CATEGORIES],
         categories=[
             name for name in CATEGORIES if any((row["style"] or {}).get(name) for row in rows)
@@ -76,17 +87,22 @@ def _flags(result: Evaluation | League) -> str:
     return shlex.join(words)
 
 
-def _learning_curves(rows: list[dict[str, Any]]) -> dict[str, Curve]:
-    curves, drawn = {}, set()
+def _shared_path(members: list[str]) -> str:
+    """Return the folders with which all the members' names begin."""
+    return "".join(os.path.commonprefix(members).rpartition(os.sep)[:2])
+
+
+def _groups_behind(rows: list[dict[str, Any]]) -> list[Group]:
+    """Return the groups of runs from which the agents came. No run is in two."""
+    groups, seen = [], set()
     for row in rows:
         holders = (run_holding(Path(member)) for member in row.get("members", [row["agent"]]))
-        runs = [run for run in dict.fromkeys(holders) if run and run not in drawn]
-        drawn.update(runs)
-        groups = find_groups(runs) if runs else []
-        for group in groups:
-            is_entrant = len(groups) == 1 and len(runs) > 1
-            curves[row["agent"] if is_entrant else group.name] = curve_of(group.runs)
-    return curves if any(curve.runs for curve in curves.values()) else {}
+        runs = [run for run in dict.fromkeys(holders) if run and run not in seen]
+        seen.update(runs)
+        found = find_groups(runs) if runs else []
+        is_entrant = len(found) == 1 and len(runs) > 1
+        groups += [replace(found[0], name=row["agent"])] if is_entrant else found
+    return groups
 
 
 def _template() -> jinja2.Template:
