@@ -8,7 +8,7 @@ from training_help import pokerzoo
 
 from pokerzoo.training.experiments.baselines import MEASURES, SEEDS, baselines, markdown_of
 from pokerzoo.training.experiments.benchmark import GRIDS
-from pokerzoo.training.experiments.benchmark_folder import MOST_TRIALS, results_in, with_baselines
+from pokerzoo.training.experiments.benchmark_folder import MOST_TRIALS, results_in
 from pokerzoo.training.selfplay.config import load_config
 
 ROOT = Path(__file__).parents[2]
@@ -78,12 +78,12 @@ def test_a_row_says_how_it_departs_and_never_passes_for_a_baseline(tmp_path):
         write(f"mmd/tuning/cow_endgame_small,{trial.replace(' ', ',')}", 1)
     write(f"mmd/final/cow_poke_race,{','.join(mmd['settings'])}", 9, 9, 9)
 
-    lines = markdown_of(with_baselines(results_in(tmp_path))).splitlines()
+    lines = markdown_of(baselines() | results_in(tmp_path)).splitlines()
     assert "| `mine,trials=7` | 1.50 ± 6.35 (2 of 3 seeds finished) |  |" in lines
     assert "| `mine,trials=7` |  | (0 of 3 seeds finished) |" in lines
     assert "| `ppo,entropy=0.5` | 1.00 ± 0.00 |  |" in lines
     assert "| `ppo` | 0.06 ± 0.41 | -1.02 ± 0.18 |" in lines
-    assert "| `mmd` | 9.00 ± 0.00 | -0.39 ± 0.10 |" in lines
+    assert "| `mmd` | 9.00 ± 0.00 |  |" in lines
 
 
 @pytest.mark.parametrize(

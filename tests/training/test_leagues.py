@@ -128,13 +128,13 @@ def test_one_run_stands_for_its_checkpoints_and_is_named_in_the_report(tiny_run,
 def test_every_output_says_that_an_agent_was_trained_for_another_table(tmp_path, tiny_run):
     files = "--csv", tmp_path / "r.csv", "--report", tmp_path / "r.html"
     for command in "evaluate", "league":
-        words = command, "cow_poke", tiny_run, "random", "--option", "ante=2", "--deals", 2
+        words = command, "cow_poke", tiny_run, "random", "--option", "ante=7", "--deals", 2
         trained, dice = json.loads(pokerzoo(*words, "--json", *files).out)["results"]
         assert (trained["table_differences"], dice["table_differences"]) == (
-            ["ante=1 (here 2)"],
+            ["ante=1 (here 7)"],
             [],
         )
-        assert all("ante=1 (here 2)" in file.read_text("utf-8") for file in files[1::2])
+        assert all("ante=1 (here 7)" in file.read_text("utf-8") for file in files[1::2])
 
 
 def test_names_stay_text_in_spreadsheets_and_pages(tmp_path, tiny_run):

@@ -7,13 +7,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pokerzoo.envs.checks import one_of, positive_number
-from pokerzoo.training.experiments.baselines import MEASURES, SEEDS, SUITE, Results, write_results
+from pokerzoo.training.experiments.baselines import (
+    MEASURES,
+    SEEDS,
+    SUITE,
+    Results,
+    baselines,
+    write_results,
+)
 from pokerzoo.training.experiments.benchmark_folder import (
     FINAL,
     MOST_TRIALS,
     Point,
     results_in,
-    with_baselines,
 )
 from pokerzoo.training.experiments.sweep import (
     Plan,
@@ -91,7 +97,7 @@ def benchmark(
     chosen, failures = job.tune(points)
     failures |= job.train(job.finals(chosen, games), SEEDS)
     own = results_in(job.folder)
-    write_results(job.folder, results := with_baselines(own))
+    write_results(job.folder, results := baselines() | own)
     played = [game for game in MEASURES if any(game in row["games"] for row in own.values())]
     return Outcome(results, played, failures)
 

@@ -43,18 +43,6 @@ def results_in(folder: Path) -> Results:
     return results
 
 
-def with_baselines(own: Results) -> Results:
-    """Put the rows below the shipped ones. A baseline that was trained again keeps its place."""
-    results = baselines()
-    for name, result in own.items():
-        is_same = name in results and results[name]["settings"] == result["settings"]
-        games = (results[name]["games"] if is_same else {}) | result["games"]
-        results[name] = result | {
-            "games": {game: games[game] for game in MEASURES if game in games}
-        }
-    return results
-
-
 def _groups_in(stage: Path) -> Iterator[tuple[str, Point, list[Run]]]:
     """Yield the game, the settings and the finished runs of each of the stage's folders."""
     for folder in sorted(stage.glob("*")):

@@ -89,7 +89,9 @@ def _flags(result: Evaluation | League) -> str:
 
 def _shared_path(members: list[str]) -> str:
     """Return the folders with which all the members' names begin."""
-    return "".join(os.path.commonprefix(members).rpartition(os.sep)[:2])
+    folders = Path(members[0]).parents if members else ()
+    paths = (f"{folder}{os.sep}" for folder in folders)
+    return next((path for path in paths if all(each.startswith(path) for each in members)), "")
 
 
 def _groups_behind(rows: list[dict[str, Any]]) -> list[Group]:

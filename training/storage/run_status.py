@@ -20,6 +20,7 @@ IMPLIED: Settings = {
     "learn_from": "one_seat",
     "response_steps": 0,
     "data_parallel": False,
+    "precision": "float32",
     "architecture": "slots",
     "algorithm": "ppo",
     "minibatch": 1024,
