@@ -1,6 +1,5 @@
 import csv
 import html.parser
-import json
 import re
 import shlex
 import shutil
@@ -10,6 +9,8 @@ import numpy as np
 import pytest
 from training_help import first_legal, pokerzoo
 
+from pokerzoo.envs import game_spec
+from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena import League, evaluate, league
 from pokerzoo.training.arena.ratings import nash_mixture
 from pokerzoo.training.arena.tables import write_csv
@@ -125,16 +126,17 @@ def test_one_run_stands_for_its_checkpoints_and_is_named_in_the_report(tiny_run,
     assert pokerzoo(*command).out == shown
 
 
-def test_every_output_says_that_an_agent_was_trained_for_another_table(tmp_path, tiny_run):
-    files = "--csv", tmp_path / "r.csv", "--report", tmp_path / "r.html"
-    for command in "evaluate", "league":
-        words = command, "cow_poke", tiny_run, "random", "--option", "ante=7", "--deals", 2
-        trained, dice = json.loads(pokerzoo(*words, "--json", *files).out)["results"]
-        assert (trained["table_differences"], dice["table_differences"]) == (
-            ["ante=1 (here 7)"],
-            [],
-        )
-        assert all("ante=1 (here 7)" in file.read_text("utf-8") for file in files[1::2])
+@pytest.mark.parametrize("play", [evaluate, league])
+def test_every_output_says_that_an_agent_was_trained_for_another_table(tmp_path, play):
+    spec = game_spec("cow_poke", ante=7)
+    agent = load_agent("greedy", spec)
+    agent.trained_at = [game_spec("cow_poke")]
+    result = play(spec, [agent, "random"], deals=2)
+    differences = [each["table_differences"] for each in result.to_dict()["results"]]
+    assert differences == [["ante=1 (here 7)"], []]
+    for write in write_csv, write_report:
+        write(tmp_path / "file", result)
+        assert "ante=1 (here 7)" in (tmp_path / "file").read_text("utf-8")
 
 
 def test_names_stay_text_in_spreadsheets_and_pages(tmp_path, tiny_run):
