@@ -48,7 +48,7 @@ def train(
             recipe = RunFolder(out.expanduser()).check(recipe, resume)
             train_run(recipe, out, resume, lambda row: show("", recipe, row))
         else:
-            workers = Workers(jobs, None, imports or [], show, say)
+            workers = Workers(jobs, None, imports or [], show, say, in_turn=jobs == 1)
             _report(train_groups({"": recipe}, out, seeds, resume, workers), seeds)
     if seeds is None:
         say(f"The run is in {out}; name that folder as an agent to use its best checkpoint.")

@@ -14,7 +14,7 @@ import torch
 
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.extras import require
-from pokerzoo.training.experiments.processes import run_tasks
+from pokerzoo.training.experiments.processes import failure_of, run_tasks
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.resuming import config_to_resume
 from pokerzoo.training.selfplay.run_folder import RunFolder
@@ -63,6 +63,7 @@ class Workers:
     `jobs` runs go at once, by default as many as fit the cores, or the Ray cluster at `address`.
     Each is in a process of its own, which first imports the modules named in `imports`. On this
     machine it imports the main script too, which must guard its work with `__name__`.
+    With `in_turn` they instead train in this process, where a debugger can reach them.
     """
 
     jobs: int | None = None
@@ -70,6 +71,7 @@ class Workers:
     imports: Sequence[str] = ()
     progress: RunProgress = lambda *_: None
     say: Callable[[str], None] = print
+    in_turn: bool = False
 
     def __post_init__(self) -> None:
         if self.jobs is not None:
@@ -93,6 +95,12 @@ class Workers:
         def retrying(name: str) -> None:
             self.say(f"{name}: its worker failed; going on from the last save.")
 
+        if self.in_turn:
+            causes = {
+                name: failure_of(partial(train, config, folder / name, True, partial(report, name)))
+                for name, config in plan.items()
+            }
+            return {name: cause for name, cause in causes.items() if cause}
         if self.address is not None:
             require("sweep", "--address")
             from pokerzoo.training.experiments.remote.tasks import run_on_ray
