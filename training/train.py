@@ -15,7 +15,7 @@ from pokerzoo.training.selfplay.replicas import trainer_for
 from pokerzoo.training.selfplay.resuming import Rivals, record_divergence
 from pokerzoo.training.selfplay.run_folder import RunFolder, config_text
 from pokerzoo.training.selfplay.signals import held_signals
-from pokerzoo.training.selfplay.trainer import Trainer
+from pokerzoo.training.selfplay.trainer import CLOCKS, Trainer
 from pokerzoo.training.storage.clocks import with_train_seconds
 from pokerzoo.training.storage.files import PathLike
 
@@ -89,7 +89,7 @@ class _Loop:
         self.trainer, self.evaluator, self.run, self.progress = trainer, evaluator, run, progress
         self.config = trainer.config
         last = with_train_seconds(run.log)[-1] if run.log else {}
-        self._seconds, self._train_seconds = last.get("seconds", 0), last.get("train_seconds", 0)
+        self._clocks = {name: last.get(name, last.get("train_seconds", 0)) for name in CLOCKS}
         self._saved_at, self._saved_steps = time.monotonic(), trainer.steps
 
     def finish(self) -> None:
@@ -118,16 +118,17 @@ class _Loop:
         evaluating = self._evaluation_is_next()
         logging = evaluating or config.passes_mark(trainer.steps, MAX_LOG_ROWS)
         with isolated(trainer.device):
-            began = time.perf_counter()
+            began, cpu_began = time.perf_counter(), time.process_time()
             figures = trainer.iterate()
+            self._clocks["cpu_seconds"] += time.process_time() - cpu_began
             spent = time.perf_counter() - began
             figures["steps_per_second"] = config.rollout_size / spent
             if evaluating:
                 figures |= self.evaluator.figures(trainer, run)
-        self._train_seconds += spent
-        self._seconds += time.perf_counter() - began
-        clocks = {"seconds": self._seconds, "train_seconds": self._train_seconds}
-        row = {"steps": trainer.steps} | {name: round(clocks[name], 2) for name in clocks} | figures
+        self._clocks["train_seconds"] += spent
+        self._clocks["seconds"] += time.perf_counter() - began
+        clocks = {name: round(seconds, 2) for name, seconds in self._clocks.items()}
+        row = {"steps": trainer.steps, **clocks, **figures}
         if logging:
             run.log.append(row)
         if evaluating or stops or time.monotonic() - self._saved_at >= config.save_seconds:

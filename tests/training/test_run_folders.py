@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import tomli_w
 import torch
-from training_help import TINY_FLAGS, pokerzoo, tiny_config
+from training_help import TINY, TINY_FLAGS, pokerzoo, tiny_config
 
 from pokerzoo.training import train as training
 from pokerzoo.training.networks import checkpoint
@@ -16,6 +16,7 @@ from pokerzoo.training.networks.checkpoint import load_checkpoint
 from pokerzoo.training.selfplay import Algorithm, register_algorithm
 from pokerzoo.training.selfplay import config as configs
 from pokerzoo.training.selfplay.config import load_config
+from pokerzoo.training.selfplay.schema import ALGORITHMS
 from pokerzoo.training.selfplay.trainer import Trainer
 from pokerzoo.training.storage import runs
 from pokerzoo.training.train import train
@@ -199,3 +200,14 @@ def test_a_group_holds_only_runs_that_differ_in_their_seeds(tiny_run, tmp_path):
     assert [load_config(each / runs.CONFIG) for each in sorted(group.glob("seed_*"))] == [
         tiny_config("cow_poke", f"seed={seed}") for seed in (5, 6)
     ]
+
+
+def test_a_run_keeps_its_own_value_when_its_algorithms_default_changes(tmp_path, monkeypatch):
+    (file := tmp_path / "mine.toml").write_text('game = "cow_poke"')
+    train(load_config(file, [*TINY, "algorithm=mmd", "total_steps=256"]), tmp_path / "run")
+    monkeypatch.setitem(ALGORITHMS["mmd"].config_defaults, "magnet", 3)
+    train(load_config(file, [*TINY, "algorithm=mmd"]), tmp_path / "run", resume=True)
+    assert load_config(tmp_path / "run" / runs.CONFIG).magnet == (0.2, 0.2)
+    file.write_text('game = "cow_poke"\nmagnet = 3')
+    with pytest.raises(ValueError, match="started with magnet"):
+        train(load_config(file, [*TINY, "algorithm=mmd"]), tmp_path / "run", resume=True)

@@ -46,11 +46,13 @@ def before(monkeypatch, cls, name, action):
 def test_train_seconds_leave_out_evaluation_and_go_on_after_a_resume(tmp_path, monkeypatch):
     now = [0]
     monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(time, "process_time", lambda: now[0] / 2)
     before(monkeypatch, Trainer, "iterate", lambda _: now.insert(0, now[0] + 1))
     before(monkeypatch, Evaluator, "figures", lambda *_: now.insert(0, now[0] + 100))
     train(tiny_config().replace(total_steps=512, evaluations=1), tmp_path)
     log = train(tiny_config().replace(evaluations=1), tmp_path, resume=True)
     assert [row["train_seconds"] for row in log] == [1, 2, 3, 4]
+    assert [row["cpu_seconds"] for row in log] == [0.5, 1, 1.5, 2]
     assert [row["seconds"] for row in log] == [1, 102, 103, 204]
 
 

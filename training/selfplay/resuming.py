@@ -8,11 +8,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from pokerzoo.installation import commit
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.names import pinned_name
 from pokerzoo.training.networks.checkpoint import checkpoint_file
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
-from pokerzoo.training.selfplay.schema import PAST, RESPONSE, SELF
+from pokerzoo.training.selfplay.schema import PAST, RESPONSE, SELF, defaults_of
 from pokerzoo.training.selfplay.trainer import Trainer
 from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import open_text, write_atomically
@@ -66,7 +67,7 @@ def record_start(run: Path, trainer: Trainer, rivals: Rivals) -> None:
         "recipe": record.get("recipe", None if trainer.steps else config.recipe),  # None: unknown
         "overrides": sorted(config.overrides),
         "agents": rivals.pins,
-        "starts": [*record.get("starts", ()), start | {"versions": versions}],
+        "starts": [*record.get("starts", ()), start | {"versions": versions, "commit": commit()}],
     }
     write_atomically(run / runs.PROVENANCE, json.dumps(record, indent=2) + "\n")
 
@@ -86,6 +87,7 @@ def config_to_resume(run: Path, given: TrainConfig) -> TrainConfig:
     same_recipe = given.recipe == RESPONSE or record.get("recipe") in (given.recipe, None)
     if not (given.recipe and same_recipe):
         left_out = _MAY_CHANGE - given.model_fields_set
+        left_out |= defaults_of(given.algorithm).keys() - given.chosen  # these may change too
         asked |= own.model_dump().keys() - left_out - set_earlier
     if given.total_steps < own.total_steps and "total_steps" not in given.overrides:
         asked.discard("total_steps")

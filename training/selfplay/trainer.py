@@ -28,7 +28,8 @@ from pokerzoo.training.selfplay.schema import ALGORITHMS, PAST, SELF
 from pokerzoo.training.selfplay.state import load_state, state_of
 
 _SHARED_BY_REPLICAS = ("num_envs", "minibatch", "threads")
-_RESERVED_FIGURES = {"steps", "seconds", "train_seconds", "panel", "best_steps"}
+CLOCKS = "seconds", "train_seconds", "cpu_seconds"  # of the log; only the first counts evaluation
+_RESERVED_FIGURES = {"steps", *CLOCKS, "panel", "best_steps"}
 _LONGEST_AVERAGE = 0.1  # of the updates so far, or a short run would save its untrained weights
 
 
