@@ -43,6 +43,7 @@ RENAMED = {
     "training.agents.planning.planner.Planner": "training.agents.planning.Planner",
 }
 _PARTS_OF_PLAN_V0 = [
+    "training.agents.cow_poke.sowing.SowingSearch",
     "training.agents.planning.beliefs.Particles",
     "training.agents.planning.guides.CowPokeGuide",
     "training.agents.planning.guides.IsraeliPokerGuide",

@@ -3,20 +3,20 @@ import threading
 import numpy as np
 import pytest
 
-from pokerzoo.envs import game_spec
+from pokerzoo.envs import Start, game_spec
 from pokerzoo.envs.engine.position import Position
+from pokerzoo.envs.poker.cards import card_name
 from pokerzoo.training.agents import load_agent
-from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
 from pokerzoo.training.agents.planning import ActionValues, Planner
-from pokerzoo.training.agents.planning.beliefs import ROBUST
-from pokerzoo.training.agents.planning.games import knowledge_of
-from pokerzoo.training.agents.planning.history import SeenHistory
-from pokerzoo.training.agents.planning.lone_sowings import LoneSowings
-from pokerzoo.training.agents.planning.rollouts import Players, Returns
-from pokerzoo.training.agents.planning.search import KeptBeliefs, Search
+from pokerzoo.training.agents.planning.games import Knowledge, knowledge_of
+from pokerzoo.training.agents.planning.rollouts import Players, Rollouts
+from pokerzoo.training.agents.planning.search import TRUSTING, WARY, Search
+from pokerzoo.training.agents.planning.sowing import SowingSearch
 from pokerzoo.training.agents.planning.values import Losses, cautious_step
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.arena.paired import evaluate_paired
+from pokerzoo.training.ranges import ranges
+from pokerzoo.training.solving import Endgame
 
 ISRAELI, COW = game_spec("israeli_poker"), game_spec("cow_poke", max_quiet_sows=2)
 FOLD, CALL, RAISE = 10, 11, 12
@@ -39,12 +39,16 @@ def last_choice(spec, player="caller", seed=0):
     return last
 
 
+def search_at(position, model):
+    turns = {key: np.asarray(value)[None] for key, value in position.turn().items()}
+    players = Players(*[load_agent(model, position)] * 3)
+    return Search(position.game_spec, turns, players, np.random.default_rng(0))
+
+
 def sampled_decks(position, model, samples=400):
-    spec = position.game_spec
-    turns = {key: value[None] for key, value in turn_of(position).items()}
-    players = Players(load_agent("random", spec), load_agent(model, spec))
-    search = Search(spec, turns, players, np.random.default_rng(0))
-    return search.fresh_beliefs(samples, ROBUST).sample(samples)[0]
+    search = search_at(position, model)
+    search.infer(samples, WARY, [None])
+    return search._decks(samples)[0]
 
 
 def holding(spec, has_it):
@@ -82,14 +86,16 @@ def test_plan_knows_no_more_than_its_seat(spec, player):
 )
 def test_sampled_decks_are_whole_packs_that_agree_with_all_that_was_seen(spec):
     position = last_choice(spec, "greedy" if spec.name == "israeli_poker" else "caller")
-    seen = SeenHistory.from_tokens(turn_of(position)["history"][None]).decks[0]
+    seen = np.full(52, -1)
+    for _, place, _ in (event for event in position.history(position.player) if event[0] == "card"):
+        seen[place] = position.table.deck[place]
     decks = sampled_decks(position, "greedy", 50)
     assert (np.sort(decks, axis=1) == np.arange(52)).all()
     assert (decks[:, seen >= 0] == position.table.deck[seen >= 0]).all()
     assert len(np.unique(decks, axis=0)) > 40
 
 
-def test_beliefs_follow_bayes_rule_for_every_rival():
+def test_ranges_follow_bayes_rule_for_every_rival():
     spec = game_spec("cow_poke", num_players=3)
     position = Position(spec, seed=0)
     position.step(RAISE)  # the dealer, whose cards are at places 2 and 5
@@ -102,7 +108,7 @@ def test_beliefs_follow_bayes_rule_for_every_rival():
     assert caller < 0.03
 
 
-def test_beliefs_do_not_collapse_against_moves_that_the_model_never_makes():
+def test_ranges_do_not_collapse_against_moves_that_the_model_never_makes():
     position = last_choice(COW, "maniac")
     rival = [0, 2] if position.player == 1 else [1, 3]
     hands = np.sort(sampled_decks(position, holding(COW, lambda cards: cards[:, 0] > 99))[:, rival])
@@ -110,89 +116,129 @@ def test_beliefs_do_not_collapse_against_moves_that_the_model_never_makes():
 
 
 def late_bets(spec, seeds):
-    """Of `pretrained` against itself: each hand's turns at which one seat would search."""
+    """Of `pretrained` against itself: each hand's positions at which one seat would search."""
     agent, knowledge = load_agent("pretrained", spec), knowledge_of(spec.game)
     for seed in seeds:
         position, bets = Position(spec, seed), []
         while not position.done:
-            turns = {key: value[None] for key, value in turn_of(position).items()}
-            blocks = spec.layout.decode(turns["observation"])
-            if knowledge.is_searched(blocks, turns["action_mask"])[0]:
-                bets.append((position.player, turns))
-            action = agent.act(turn_of(position))
+            turn = position.turn()
+            blocks = spec.layout.decode(turn["observation"][None])
+            if knowledge.is_searched(blocks, turn["action_mask"][None], thorough=False)[0]:
+                bets.append(position.copy())
+            action = agent.act(turn)
             position.step(CALL if action == FOLD else action)
-        yield [turns for seat, turns in bets if seat == bets[-1][0]]
+        yield [each for each in bets if each.player == bets[-1].player]
+
+
+def test_plan_deals_from_the_public_ranges():
+    position = last_choice(game_spec("cow_poke_race"), "greedy")
+    search, rival = search_at(position, "greedy"), 1 - position.player
+    [[reach]] = [kept.ranges for kept in search.infer(200, TRUSTING, [None])]
+    seen = ranges(position, ["greedy"] * 2, position.player)[rival]
+    order = np.lexsort(np.sort(reach.decks[:, reach.places]).T[::-1])
+    np.testing.assert_allclose(reach.weights[order], seen.probabilities, atol=1e-4)
+    assert seen.probabilities.max() > 2 / 190
 
 
 @pytest.mark.filterwarnings("ignore:.* was trained for")
 @pytest.mark.parametrize("players", [2, 3])
-def test_kept_and_screened_beliefs_are_those_of_asking_about_everything(players, monkeypatch):
-    noise = ROBUST._replace(negligible=0)  # or the order of the moves would matter
-    monkeypatch.setattr("pokerzoo.training.agents.planning.search.ROBUST", noise)
+def test_kept_and_screened_ranges_are_those_of_asking_about_everything(players):
     spec = game_spec("cow_poke", num_players=players)
     model, asked = load_agent("pretrained", spec), []
     answer = model.probabilities
     model.probabilities = lambda turns: asked.append(len(turns["table"])) or answer(turns)
 
-    def search(turns):
-        return Search(spec, turns, Players(model, model), np.random.default_rng(0))
-
     for *earlier, last in late_bets(spec, range(2)):
-        kept = KeptBeliefs()
+        kept = [None]
         asked.clear()
-        for turns in *earlier, last:
-            quick = search(turns).beliefs(200, kept)[0]
+        for position in *earlier, last:
+            kept = search_at(position, model).infer(
+                200, WARY, kept, knowledge_of(spec.game).likelihoods
+            )
         few = sum(asked)
-        full = search(last).fresh_beliefs(200, noise)[0]
-        np.testing.assert_array_equal(quick.decks, full.decks)
-        distance = abs(quick.weights - full.weights).sum(axis=(1, 2)) / 2
-        assert distance.max() < 0.03
+        [fresh] = search_at(last, model).infer(200, WARY, [None])
+        for quick, full in zip(kept[0].ranges, fresh.ranges, strict=True):
+            np.testing.assert_array_equal(quick.decks, full.decks)
+            assert abs(quick.weights - full.weights).sum() / 2 < 0.03
         assert earlier
         assert few < 0.8 * (sum(asked) - few)
 
 
-@pytest.mark.filterwarnings("ignore:.* was trained for")
-@pytest.mark.parametrize(
-    "options", [{}, {"num_players": 3, "max_quiet_sows": 2}, {"lone_sower": "clock"}]
-)
-def test_shared_lone_sowings_give_the_rewards_of_asking_at_every_sowing(options):
-    spec, checked = game_spec("cow_poke", **options), 0
-    searching = SowingSearch(load_agent("caller", spec))
-    for turns, *_ in late_bets(spec, range(8)):
-        search = Search(spec, turns, Players(searching, searching), np.random.default_rng(0))
-        decks, sowings = search.fresh_beliefs(60, ROBUST).sample(60), LoneSowings()
-        asked, first, again = (
-            search._rollouts(search._masks, decks).returns(search._players, sowings=each).rewards
-            for each in (None, sowings, sowings)
-        )
-        np.testing.assert_array_equal(first, asked)
-        np.testing.assert_array_equal(again, asked)
-        checked += len(sowings._known)
-    assert checked > 20
+def test_kept_ranges_serve_only_the_same_hand():
+    model, positions = holding(COW, is_pair), [Position(COW, seed=0) for _ in range(2)]
+    positions[0].step(RAISE)
+    positions[1].step(CALL)
+    kept = search_at(positions[0], model).infer(200, WARY, [None])
+    again, fresh = (
+        search_at(positions[1], model).infer(200, WARY, each) for each in (kept, [None])
+    )
+    np.testing.assert_array_equal(again[0].ranges[0].weights, fresh[0].ranges[0].weights)
 
 
 @pytest.mark.filterwarnings("ignore:.* was trained for")
-@pytest.mark.parametrize(
-    ("game", "model", "shared"),
-    [
-        ("cow_poke", "pretrained-v1", True),
-        ("cow_poke", "pretrained-v0", False),
-        ("cow_poke", "search", False),
-        ("cow_poke_race", "pretrained-v1", False),  # its search assumes the other rule
-        ("cow_poke_race", "pretrained-v2", True),
-    ],
-)
-def test_lone_sowings_are_shared_only_if_the_model_makes_them_by_that_search(game, model, shared):
-    spec = game_spec(game)
-    assert bool(knowledge_of(spec.game).lone_sowings(load_agent(model, spec))) == shared
+@pytest.mark.parametrize("options", [{}, {"num_players": 3, "max_quiet_sows": 2}])
+def test_shared_lone_sowings_give_the_rewards_of_asking_in_every_line(options):
+    spec, questions = game_spec("cow_poke", **options), np.zeros(2)
+    for position, *_ in late_bets(spec, range(4)):
+        search = search_at(position, SowingSearch(load_agent("caller", spec)))
+        search.infer(20, WARY, [None])
+        settings, decks = (search._replay, search._players), search._decks(20)
+        both = [
+            Rollouts(*settings, knowledge, np.random.default_rng(0))
+            for knowledge in (Knowledge(), knowledge_of(spec.game))
+        ]
+        np.testing.assert_array_equal(*(each.rewards(search._masks, decks) for each in both))
+        questions += [each.questions[0] for each in both]
+    assert questions[1] < questions[0]
 
 
-def test_kept_beliefs_serve_only_the_same_hand():
-    kept = KeptBeliefs()
-    for history, found in (b"deal, bet, call", 2), (b"deal, check", 0):
-        kept.keep((0, 1), b"deal, bet", 2, [np.zeros(1)])
-        assert kept.take((0, 0), history)[0] == 0
-        assert kept.take((0, 1), history)[0] == found
+def by_hole_cards(observations, masks):
+    """Mixes its moves, differently for each holding, and whatever the order of the two cards."""
+    cards = COW.layout.decode(observations)["hole_cards"][:, 0]
+    odds = masks * (1 + (cards.prod(axis=1, keepdims=True) + 3 * np.arange(16)) % 5) ** 2
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def test_a_thorough_plan_is_the_solvers_best_response_once_the_rest_is_small():
+    position = Position(game_spec("cow_poke_race", max_quiet_sows=0, max_bets=2), seed=0)
+    while position.table.round < 3:
+        position.step(CALL if CALL in position.legal_actions() else position.legal_actions()[0])
+    told, seat = position.as_start(public=True), position.player
+    cards = told.deck.split()
+    for place in seat, seat + 2:  # the mover's hole cards, or each of 231 pairs would be searched
+        cards[place] = card_name(position.table.deck[place])
+    spec = position.game_spec.replace(start=Start(" ".join(cards), 1, told.actions, told.draws))
+    model = load_agent(by_hole_cards, spec)
+    search = search_at(Position(spec, seed=0), model)
+    [[reach]] = [kept.ranges for kept in search.infer(200, TRUSTING, [None])]
+    settings = search._replay, search._players, knowledge_of(spec.game), np.random.default_rng(0)
+    rollouts = Rollouts(*settings, choosing=True, exact=True)
+    values = (
+        reach.weights @ rollouts.rewards(search._masks, reach.decks[None], reach.weights[None])[0]
+    )
+    assert knowledge_of(spec.game).is_small(search._state).all()
+    assert np.nanmax(values) == pytest.approx(
+        Endgame(spec).best_response(model).by_seat[seat], abs=1e-3
+    )
+    planner = Planner(load_agent("random", spec), model, caution=0, thorough=True)
+    assert planner.action_probs(Position(spec, seed=0).turn())[np.nanargmax(values)] == 1
+
+
+def test_only_a_thorough_plan_bluffs_before_the_piles_are_laid():
+    def timid(observations, masks):
+        return np.where(masks[:, FOLD], FOLD, np.where(masks[:, CALL], CALL, masks.argmax(axis=1)))
+
+    position = Position(game_spec("cow_poke_race", max_quiet_sows=0, max_bets=1), seed=0)
+    position.step(CALL)
+    agents = [load_agent(each, position) for each in ("caller", timid)]
+    usual, thorough = (Planner(*agents, 20, 0, thorough=flag) for flag in (False, True))
+    assert usual.action_probs(position.turn())[CALL] == 1
+    assert thorough.action_probs(position.turn())[RAISE] > 0.9
+
+
+def test_the_name_of_the_first_version_loads_the_present_one():
+    with pytest.warns(UserWarning, match="plan-v0 is gone"):
+        assert load_agent("plan-v0:agent=greedy", COW).id.startswith("plan-v1:")
 
 
 def test_a_starts_named_cards_are_known_and_its_moves_tell_nothing():
@@ -230,8 +276,8 @@ def test_only_a_certain_reward_has_no_error():
 
 
 def test_samples_that_agree_by_luck_keep_an_error():
-    returns = Returns(np.tile([5.0, 5.0], (1, 50, 1)), np.zeros((1, 50, 2), bool))
-    values = ActionValues.of(returns, np.ones((1, 2), bool), 100)
+    rewards = np.tile([5.0, 5.0], (1, 50, 1))
+    values = ActionValues.of(rewards, np.zeros((1, 2), bool), np.ones((1, 2), bool), 100)
     assert values.errors.tolist() == [[0.2, 0.2]]
     assert values.loss_errors.tolist() == [[0, 0.2]]
 
@@ -294,9 +340,12 @@ def test_plan_beats_the_agent_that_it_is_built_on():
         {"limit": "pot", "sow_from": "bottom", "max_quiet_sows": 3, "encoding": "planes"},
     ],
 )
-def test_plan_plays_at_any_table(options):
+@pytest.mark.parametrize("thorough", [False, True])
+def test_plan_plays_at_any_table(options, thorough):
     spec = game_spec("cow_poke", **options)
-    assert evaluate(spec, ["plan:agent=random,samples=4", "caller"], deals=3).deals == 3
+    assert (
+        evaluate(spec, [f"plan:agent=random,samples=4,{thorough=}", "caller"], deals=3).deals == 3
+    )
 
 
 @pytest.mark.filterwarnings("ignore:.* was trained for")
@@ -342,7 +391,7 @@ def test_cow_poke_without_its_history_is_refused():
 def test_plans_id_has_its_settings_and_loads_it():
     agent = load_agent("Plan:agent=(search:samples=9),samples=1e1", COW)
     search = "(search-v1:samples=9)"
-    assert agent.id == f"plan-v0:agent={search},model={search},samples=10,caution=1"
+    assert agent.id == f"plan-v1:agent={search},model={search},samples=10,caution=1"
     assert load_agent(agent.id, COW).id == agent.id
 
 
@@ -352,6 +401,7 @@ def test_plans_id_has_its_settings_and_loads_it():
         ("sample=3", "did you mean 'samples'"),
         ("agent=random,samples=0", "from 1 to"),
         ("agent=random,caution=-1", "caution must be"),
+        ("agent=random,thorough=2", "thorough must be"),
         ("agent=Runs/None", "Runs/None: no such checkpoint"),
     ],
 )

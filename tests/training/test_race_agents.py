@@ -12,8 +12,8 @@ from pokerzoo.envs.cow_poke.rules.state import CALL
 from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.ranking import value_of
 from pokerzoo.training.agents import load_agent
-from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
 from pokerzoo.training.agents.neural import NeuralAgent
+from pokerzoo.training.agents.planning.sowing import SowingSearch
 from pokerzoo.training.agents.pretrained import checkpoint_named
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.frozen.cow_poke.likelihoods import likelihood_in_race

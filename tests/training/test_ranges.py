@@ -219,6 +219,12 @@ def test_sampled_holdings_say_so(monkeypatch):
     assert seen.probabilities.sum() == pytest.approx(1)
 
 
+def test_an_agent_that_samples_its_answers_rules_nothing_out():
+    seen = ranges(played(COW, 9), ["search:samples=8"] * 2, observer=0)
+    assert [each.exact for each in seen] == [True, False]
+    assert 0 < seen[1].probabilities.min() < seen[1].probabilities.max() / 2
+
+
 def test_whole_decks_are_dealt_from_the_joint_posterior():
     position = with_open_places(played(COW.replace(num_players=3), 12), range(8))
     seen = ranges(position, [Quirky(seat) for seat in range(3)])

@@ -10,7 +10,7 @@ from pokerzoo.envs.poker.cards import as_set
 from pokerzoo.envs.poker.outlook import grade_of_value, grade_parts
 from pokerzoo.envs.poker.ranking import TWO_PAIR, value_of
 from pokerzoo.training.agents import load_agent
-from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
+from pokerzoo.training.agents.planning.sowing import SowingSearch
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.frozen.cow_poke.best_finish import best_finish
 from pokerzoo.training.frozen.cow_poke.reach import MAX_DEPTH, REACH, find_pairs

@@ -2,20 +2,25 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pokerzoo import models
-from pokerzoo.envs import GameSpec
+from pokerzoo.envs import GameSpec, cow_poke_v0
 from pokerzoo.envs.checks import unknown_name, whole_number
 from pokerzoo.training.agents.bots import bots_for
 from pokerzoo.training.storage.settings import parse_settings, parse_value, split_at_commas
 
-PRETRAINED, PLAN = "pretrained", "plan"
-PLAN_AGENTS = ("agent", "model")  # the settings of `plan` that name other agents
-_PLAN_SETTINGS = (*PLAN_AGENTS, "samples", "caution")
-_NEWEST_PLAN = 0
+PRETRAINED, PLAN, RESOLVE = "pretrained", "plan", "resolve"
+PLAN_AGENTS = ("agent", "model")  # the settings that name other agents
+# The methods that improve another agent, with their versions and settings. Only the newest version
+# of each is kept, and an older one's name stands for it.
+_METHODS = {
+    PLAN: (1, (*PLAN_AGENTS, "samples", "caution", "thorough")),
+    RESOLVE: (0, ("agent", "after", "safe")),
+}
 
 _SETTINGS = r"(:(?P<settings>.*=.*))?"
 _BUILTIN = re.compile(r"(?P<name>[a-zA-Z]+)([-_][vV](?P<version>[0-9]{1,6}))?" + _SETTINGS)
@@ -68,7 +73,7 @@ def parse_name(name: str | os.PathLike[str], spec: GameSpec) -> ParsedName:
         members = [unbracketed(member) for member, _, _ in shares]
         return MixtureName(members, [parse_value(weight) for _, _, weight in shares])
     match = _BUILTIN.fullmatch(name.strip())
-    if match and match["name"].lower() in builtin_names(spec):
+    if match and match["name"].lower() in (*builtin_names(spec), *_METHODS):
         return _builtin(match["name"].lower(), match["version"], match["settings"], spec)
     match = _FACTORY.fullmatch(name)
     if match and not os.path.exists(name):  # noqa: PTH110 (Path raises on odd names)
@@ -118,6 +123,18 @@ def pinned_name(
     return str(parsed._replace(settings=settings))
 
 
+def updated_id(agent_id: str) -> str:
+    """Return a stored id with today's versions of `plan` and `resolve`, which replace older ones.
+
+    >>> updated_id("plan-v0:agent=(greedy-v0)")
+    'plan-v1:agent=(greedy-v0)'
+    """
+    for name, (newest, _) in _METHODS.items():
+        for older in range(newest):
+            agent_id = agent_id.replace(f"{name}-v{older}:", f"{name}-v{newest}:")
+    return agent_id
+
+
 def builtin_names(spec: GameSpec) -> list[str]:
     """List the built-in agents of a game.
 
@@ -127,7 +144,9 @@ def builtin_names(spec: GameSpec) -> list[str]:
     Returns:
         Their names, without versions.
     """
-    return [*bots_for(spec.game), *([PRETRAINED] if shipped_names(spec) else []), PLAN]
+    pretrained = [PRETRAINED] if shipped_names(spec) else []
+    resolve = [RESOLVE] if spec.game is cow_poke_v0.GAME and spec.num_players == 2 else []
+    return [*bots_for(spec.game), *pretrained, PLAN, *resolve]
 
 
 def shipped_names(spec: GameSpec) -> list[str]:
@@ -178,10 +197,14 @@ def _builtin(name: str, version: str | None, text: str, spec: GameSpec) -> Built
         key = key.strip().lower()
         given[key] = unbracketed(value) if key in PLAN_AGENTS else parse_value(value)
 
-    if name == PLAN:
-        _check_keys(name, given, _PLAN_SETTINGS)
+    if name in _METHODS:
+        newest, known = _METHODS[name]
+        _check_keys(name, given, known)
+        if (older := _version(name, version, newest)) < newest:
+            gone = f"{name}-v{older} is gone, so {name}-v{newest} plays in its place"
+            warnings.warn(gone, stacklevel=2)
         settings = {"agent": PRETRAINED if shipped_names(spec) else "random", **given}
-        return BuiltinName(name, _version(name, version, _NEWEST_PLAN), settings)
+        return BuiltinName(name, newest, settings)
     if name == PRETRAINED:
         _check_keys(name, given, ())
         newest = models.newest_for(spec.game.id, spec.option_values())

@@ -24,6 +24,7 @@ _CLASSES = {
     "mixture": "mixture:Mixture",
     "network": "neural:NeuralAgent",
     "openspiel": "openspiel:OpenSpielAgent",
+    "plan": "planning:Planner",
     "policy": "users:UserAgent",
     "resolve": "resolve:Resolver",
     "table": "tabular:TabularAgent",

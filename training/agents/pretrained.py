@@ -40,7 +40,9 @@ def checkpoint_named(name: str, spec: GameSpec) -> Checkpoint:
 
 
 def _agent_for(checkpoint: Checkpoint, name: str, spec: GameSpec, seed: int | None) -> Agent:
-    if differences := _differences(checkpoint, spec):
+    agent = agent_of(checkpoint.network, spec, seed, checkpoint.reward_scale)
+    agent.id, agent.trained_at = f"sha256:{checkpoint.sha256}", checkpoint.specs
+    if differences := agent.table_differences(spec):
         count = len(checkpoint.specs)
         nearest = f", at the nearest of its {count} tables" if count > 1 else ""
         warnings.warn(
@@ -48,23 +50,4 @@ def _agent_for(checkpoint: Checkpoint, name: str, spec: GameSpec, seed: int | No
             f"It was trained with {', '.join(differences)}{nearest}",
             stacklevel=4,
         )
-    agent = agent_of(checkpoint.network, spec, seed, checkpoint.reward_scale)
-    agent.id = f"sha256:{checkpoint.sha256}"
     return agent
-
-
-def _differences(checkpoint: Checkpoint, spec: GameSpec) -> list[str]:
-    """List the options in which `spec` differs from the closest that the checkpoint trained on.
-
-    The length of a match is ignored, since each of its hands is the same game.
-    """
-    wanted = spec.option_values()
-    by_table = [
-        [
-            f"{name}={value!r} (here {wanted[name]!r})" if name != "start" else "another start"
-            for name, value in table.option_values().items()
-            if name != "hands" and value != wanted.get(name)
-        ]
-        for table in checkpoint.specs
-    ]
-    return min(by_table, key=len)

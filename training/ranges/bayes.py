@@ -35,6 +35,8 @@ class Noise(NamedTuple):
 
 # If no holding explains every move, those that leave the fewest unexplained share the weight.
 NO_NOISE = Noise(rates=(1e-30,), prior=(1,), negligible=0)
+# For a policy whose every answer is a guess, such as the result of a few random samples.
+ROUGH = Noise(rates=(0.3, 0.6, 1), prior=(0.9, 0.05, 0.05), negligible=0.03)
 
 
 @dataclass

@@ -10,7 +10,7 @@ from pokerzoo.envs import Position, cow_poke_v0
 from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.checks import checked_seed, shown, whole_number
 from pokerzoo.envs.compile.bits import bit_indices
-from pokerzoo.training.ranges.bayes import Reach, weigh
+from pokerzoo.training.ranges.bayes import NO_NOISE, ROUGH, Reach, weigh
 from pokerzoo.training.ranges.removal import deal, with_removal
 from pokerzoo.training.ranges.replay import Replay
 
@@ -28,7 +28,8 @@ class Range:
             comes once, the lower number first. In Israeli Poker they are in the order drawn.
         probabilities: The probability of each holding, with shape `[H]`.
         places: The places in the deck at which these cards lie.
-        exact: False if the holdings, or the cards that other seats take away, had to be sampled.
+        exact: False if anything was sampled: the holdings, the cards that other seats take away, or
+            the answers of an agent that searches.
     """
 
     holdings: Array
@@ -106,8 +107,11 @@ def ranges(
         Reach.before_any_move(replay, 0, seat, _MOST_HOLDINGS, random) for seat in range(seats)
     ]
     hiding = [reach for reach in reaches if reach.places]
+    guessing = [reach.seat for reach in hiding if has_sketch(players[reach.seat])]
     for reach in hiding:
-        weigh(replay, [reach], players[reach.seat])
+        player = players[reach.seat]
+        policy = player.sketch if player.slow_turns else player
+        weigh(replay, [reach], policy, ROUGH if reach.seat in guessing else NO_NOISE)
 
     by_seat, turned_up = [], _public_before_the_end(position)
     for reach in reaches:
@@ -122,8 +126,15 @@ def ranges(
         if position.game_spec.game is cow_poke_v0.GAME:
             holdings, orders = np.unique(np.sort(holdings), axis=0, return_inverse=True)
             probabilities = np.bincount(orders, probabilities)
-        by_seat.append(Range(holdings, probabilities, tuple(places), exact))
+        by_seat.append(
+            Range(holdings, probabilities, tuple(places), exact and not (reach.places and guessing))
+        )
     return Ranges(by_seat, replay.seen.decks[0], hiding)
+
+
+def has_sketch(agent: Any) -> bool:
+    """Tell whether an agent, or a member of it, searches by sampling and so answers noisily."""
+    return any(member.sketch is not member for _, member in agent.components())
 
 
 def _public_before_the_end(position: Position) -> int:

@@ -1,139 +1,191 @@
-"""Game-specific help for the search. The base class `GameKnowledge` works for any game."""
-
-from typing import Any
+"""What the search knows about each game. The base class `Knowledge` works for any game."""
 
 import numpy as np
 
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.cow_poke.rules.state import CALL, UP_CARDS, is_race
+from pokerzoo.envs.compile.bits import count_bits
+from pokerzoo.envs.compile.jit import entry
+from pokerzoo.envs.cow_poke.observation.hand_strength import best_promises
+from pokerzoo.envs.cow_poke.rules.hand import hole_place, on_the_clock, sowers_at, up_cards_of
+from pokerzoo.envs.cow_poke.rules.sowing import capturing_piles, size_of
+from pokerzoo.envs.cow_poke.rules.state import CALL, FIXED_LIMIT, NUM_PILES, UP_CARDS
+from pokerzoo.envs.engine.chance import derive
 from pokerzoo.envs.engine.game import Game
-from pokerzoo.envs.engine.layout import FACE_DOWN
-from pokerzoo.envs.engine.table import NOBODY
-from pokerzoo.envs.israeli_poker.rules.state import (
-    CARDS_EACH,
-    CARDS_IN_PLAY,
-    CARDS_IN_ROW,
-    NUM_COLUMNS,
-)
-from pokerzoo.envs.poker.cards import NUM_CARDS
+from pokerzoo.envs.israeli_poker.rules.state import CARDS_EACH, NUM_COLUMNS
+from pokerzoo.envs.poker.tally import tally_of, with_pair
 from pokerzoo.training.agents.base import Agent
-from pokerzoo.training.agents.cow_poke.sowing import SowingSearch
-from pokerzoo.training.agents.planning.history import UNSEEN, Moves, SeenHistory
-from pokerzoo.training.agents.planning.lone_sowings import LoneSowings
-from pokerzoo.training.agents.planning.waits import find_waits
+from pokerzoo.training.agents.planning.sowing import SowingSearch
+from pokerzoo.training.ranges.bayes import Ask
+from pokerzoo.training.ranges.replay import Replay
 
 Blocks = dict[str, Array]  # a batch of raw observations, decoded
+# The kinds of turn. In Cow Poke, sowing freely among rivals is of the first.
+PLAIN, BETTING, ON_THE_CLOCK, SOWING_ALONE = range(4)
+
 _LONGEST_WAIT = 40  # sowings, in a rollout
+_MOST_LINES = 16  # of betting still to come, for an exact response
+_TOLERANCE = 0.01  # likelihoods that differ by a smaller share count as equal
+_MARGIN = 4  # times as far down the ranking as the last probe that differed
 
 
-class GameKnowledge:
+class Knowledge:
     """The defaults, which a game's subclass may override."""
 
-    needs_history = True
     caution = 0.05  # see `cautious_step`
-    keeps_beliefs = False  # between turns; this helps if a seat often sees no new card
 
-    def history(self, blocks: Blocks) -> SeenHistory:
-        """Read the hands so far from the observations, if `needs_history` is false."""
-        raise NotImplementedError
-
-    def table_fields(self, blocks: Blocks) -> dict[str, Any]:
-        """Read the tables' options from the observations, as they may differ from the agent's."""
-        return {}
-
-    def is_searched(self, blocks: Blocks, masks: Array) -> Array:
-        """Return which turns are near enough to the end of the hand for rollouts."""
+    def is_searched(self, blocks: Blocks, masks: Array, thorough: bool) -> Array:
+        """Return which turns are worth rollouts."""
         return np.ones(len(masks), bool)
 
-    def is_screened(self, moves: Moves, model: Agent) -> Array:
-        """Return which moves the model need only be asked about for a few holdings: see `waits`."""
-        return np.zeros(len(moves.hands), bool)
+    def is_small(self, tables: Array) -> Array:
+        """Return where the rest of the hand is small, and has one opponent and no more chance."""
+        return np.zeros(len(tables), bool)
+
+    def waits(self, tables: Array) -> Array:
+        """Return the moves that only pass the turn, as a set of actions for each table."""
+        return np.zeros(len(tables), np.int64)
+
+    def kinds_of_turn(
+        self, tables: Array, rows: Array, hands: Array, pasts: Array
+    ) -> tuple[Array, Array]:
+        """Return each turn's kind, and a hash of the public facts on which the move depends."""
+        return np.full(len(rows), PLAIN), pasts
+
+    def likelihoods(self, ask: Ask, replay: Replay, choices: Array, decks: Array) -> Array:
+        """Return the chance of each choice with its deck, as the `shortcut` of `weigh`."""
+        return ask(np.arange(len(choices)))
 
     def shorten_rollouts(self, tables: Array) -> None:
         """Keep the rollouts from these tables short."""
-
-    def lone_sowings(self, model: Agent) -> LoneSowings | None:
-        """Return a cache of the moves that rollouts need not ask `model` about, if it has any."""
-        return None
 
     def with_own_search(self, agent: Agent) -> Agent:
         """Wrap `agent` in the game's own search, if it has one."""
         return agent
 
-    def without_own_search(self, agent: Agent) -> Agent:
-        """Undo `with_own_search`."""
-        return agent
 
-
-class IsraeliPokerKnowledge(GameKnowledge):
-    needs_history = False
+class _IsraeliPoker(Knowledge):
     caution = 0.002  # little is lost by being predictable
 
-    def history(self, blocks: Blocks) -> SeenHistory:
-        dealing = blocks["dealing"].astype(np.int64)
-        hands, places = np.arange(len(dealing))[:, None], np.arange(CARDS_IN_PLAY)
-        sides, numbers = (places + dealing[:, None]) % 2, places // 2
-        columns = blocks["placements"][hands, sides, numbers].astype(np.int64) - 1
-        spots = numbers - numbers % NUM_COLUMNS + columns
-        cards, placed = blocks["board"][hands, sides, spots] - 1, columns != NOBODY
-        decks = np.full((len(dealing), NUM_CARDS), UNSEEN, np.int8)
-        decks[:, :CARDS_IN_PLAY] = np.where(placed & (cards != FACE_DOWN), cards, UNSEEN)
-        decks[hands[:, 0], placed.sum(axis=1)] = blocks["card"] - 1
-        actions = columns[:, CARDS_IN_ROW : placed.sum(axis=1).max()]
-        no_draws = np.full((len(decks), actions.shape[1] + 1), NOBODY)
-        return SeenHistory(decks, 1 - dealing, actions, no_draws)
-
-    def table_fields(self, blocks: Blocks) -> dict[str, Any]:
-        wild_ranks = blocks["wild_ranks"] @ (1 << np.arange(blocks["wild_ranks"].shape[1]))
-        named_alike = "hidden_row", "majority", "sweep_multiplier"
-        return {"wild_ranks": wild_ranks, **{name: blocks[name] for name in named_alike}}
-
-    def is_searched(self, blocks: Blocks, masks: Array) -> Array:
-        """Search in the last row."""
+    def is_searched(self, blocks: Blocks, masks: Array, thorough: bool) -> Array:
+        """Search the last row. Before it, the luck of the draw swamps the gaps between moves."""
         return np.asarray(blocks["placements"][:, 0, CARDS_EACH - NUM_COLUMNS - 1] > 0)
 
 
-class CowPokeKnowledge(GameKnowledge):
-    keeps_beliefs = True
+class _CowPoke(Knowledge):
+    def is_searched(self, blocks: Blocks, masks: Array, thorough: bool) -> Array:
+        """Search the bets once one sower is left, or if thorough all moves once two are."""
+        sowers = ((blocks["live"] > 0) & (blocks["up_cards"][:, :, UP_CARDS - 1] == 0)).sum(axis=1)
+        betting = masks[:, CALL] > 0
+        if not thorough:
+            return np.asarray(betting & (sowers <= 1))
+        left_to_sowing_search = (sowers == 1) & (blocks["quiet_sows"] < blocks["max_quiet_sows"])
+        return np.asarray((sowers <= 2) & (betting | ~left_to_sowing_search))
 
-    def table_fields(self, blocks: Blocks) -> dict[str, Any]:
-        named_alike = "num_players", "limit", "ante", "bet", "max_bets", "max_quiet_sows"
-        fields = {name: blocks[name] for name in (*named_alike, "sow_from_top")}
-        return {"starting_stack": blocks["stacks"] + blocks["committed"], **fields}
+    def is_small(self, tables: Array) -> Array:
+        captures_left = (UP_CARDS - tables["up_count"][:, :2]) // 2
+        lines = (1.0 * tables["max_bets"]) ** (captures_left.sum(axis=1) + (tables["sowing"] == 0))
+        return np.asarray(
+            (tables["num_players"] == 2)
+            & (captures_left.min(axis=1) == 0)
+            & ((captures_left.max(axis=1) == 0) | tables["race"] | (tables["max_quiet_sows"] == 0))
+            & (tables["limit"] == FIXED_LIMIT)
+            & (lines <= _MOST_LINES)
+        )
 
-    def is_searched(self, blocks: Blocks, masks: Array) -> Array:
-        """Search the bets at which at most one sower is left."""
-        sowers = (blocks["live"] > 0) & (blocks["up_cards"][:, :, UP_CARDS - 1] == 0)
-        return np.asarray((masks[:, CALL] > 0) & (sowers.sum(axis=1) <= 1))
-
-    def is_screened(self, moves: Moves, model: Agent) -> Array:
-        waits = super().is_screened(moves, model)
-        if getattr(getattr(model, "network", None), "waits_in_secret", False):
-            find_waits(moves.tables, moves.actions, waits)
+    def waits(self, tables: Array) -> Array:
+        waits = np.zeros(len(tables), np.int64)
+        _find_waits(tables, waits)
         return waits
+
+    def kinds_of_turn(
+        self, tables: Array, rows: Array, hands: Array, pasts: Array
+    ) -> tuple[Array, Array]:
+        """A free lone sower is slow to ask, and is taken to sow alike after any betting."""
+        kinds, keys = np.empty(len(rows), np.int64), pasts.copy()
+        _classify_turns(tables, rows, hands.copy(), kinds, keys)
+        return kinds, keys
+
+    def likelihoods(self, ask: Ask, replay: Replay, choices: Array, decks: Array) -> Array:
+        """Ask about a wait with only a few holdings, if it says nothing about most.
+
+        A wait is mostly evidence against the holdings that would have captured instead. So they are
+        ranked by their best capture, and the model is asked about the 1st, 2nd, 4th, 8th… and the
+        last. It is then asked about all that rank near or above one that differs from the last.
+        """
+        owners, offers = (
+            np.cumsum(np.diff(choices, prepend=choices[0]) != 0),
+            np.empty(len(choices)),
+        )
+        _value_offers(replay.before, choices, decks, offers)
+        order, ranks = np.lexsort((-offers, owners)), np.empty(len(owners), np.int64)
+        ranks[order] = 1 + np.arange(len(owners)) - np.searchsorted(owners, owners)
+        lasts = order[np.searchsorted(owners, owners, side="right") - 1]
+
+        waited = self.waits(replay.before)[choices] >> replay.actions[choices] & 1 == 1
+        probed, likelihoods = ~waited | (ranks & (ranks - 1) == 0), np.zeros(len(owners))
+        probed[lasts] = True
+        likelihoods[probed] = ask(probed)
+        usual = likelihoods[lasts]
+        differs = probed & (abs(likelihoods - usual) > _TOLERANCE * usual)
+        deepest = np.zeros(len(owners), np.int64)
+        np.maximum.at(deepest, owners[differs], ranks[differs])
+
+        likelihoods = np.where(probed, likelihoods, usual)
+        doubtful = ~probed & (ranks < _MARGIN * (deepest[owners] + 1)) & (deepest[owners] > 0)
+        if doubtful.any():
+            likelihoods[doubtful] = ask(doubtful)
+        return likelihoods
 
     def shorten_rollouts(self, tables: Array) -> None:
         soon = tables["quiet_sows"] + _LONGEST_WAIT
         tables["max_quiet_sows"] = np.minimum(tables["max_quiet_sows"], soon)
 
-    def lone_sowings(self, model: Agent) -> LoneSowings | None:
-        network = getattr(model, "network", None)
-        if not getattr(network, "sows_by_search", False):
-            return None
-        knows_rule = getattr(network, "knows_rule", False) or not is_race(model.spec.options)
-        return LoneSowings() if knows_rule else None
-
     def with_own_search(self, agent: Agent) -> Agent:
         return SowingSearch(agent)
 
-    def without_own_search(self, agent: Agent) -> Agent:
-        assert isinstance(agent, SowingSearch)
-        return agent.agent
+
+def knowledge_of(game: Game) -> Knowledge:
+    known = {cow_poke_v0.GAME: _CowPoke, israeli_poker_v0.GAME: _IsraeliPoker}
+    return known.get(game, Knowledge)()
 
 
-_KNOWLEDGE = {cow_poke_v0.GAME: CowPokeKnowledge(), israeli_poker_v0.GAME: IsraeliPokerKnowledge()}
+@entry
+def _find_waits(tables: Array, waits: Array) -> None:
+    """The last sowing before the clock runs out is no wait, since it decides a capture."""
+    for i in range(len(tables)):
+        table = tables[i]
+        sowings_left = table.max_quiet_sows - table.quiet_sows
+        if table.sowing and count_bits(sowers_at(table)) > 1 and sowings_left > 1:
+            waits[i] = table.legal & ~capturing_piles(table.pile_sizes)
 
 
-def knowledge_of(game: Game) -> GameKnowledge:
-    return _KNOWLEDGE.get(game, GameKnowledge())
+@entry
+def _classify_turns(tables: Array, rows: Array, hands: Array, kinds: Array, keys: Array) -> None:
+    for i in range(len(rows)):
+        table = tables[rows[i]]
+        if not table.sowing:
+            kinds[i] = BETTING
+        elif on_the_clock(table):
+            kinds[i] = ON_THE_CLOCK
+        elif count_bits(sowers_at(table)) > 1:
+            kinds[i] = PLAIN
+        else:
+            kinds[i], key = SOWING_ALONE, derive(derive(hands[i], table.live), table.pile_sizes)
+            key = derive(derive(key, table.player), up_cards_of(table, table.player))
+            for pile in range(NUM_PILES):
+                for height in range(size_of(table.pile_sizes, pile)):
+                    key = derive(key, table.piles[pile, height])
+            keys[i] = derive(key, table.quiet_sows)
+
+
+@entry
+def _value_offers(tables: Array, choices: Array, decks: Array, offers: Array) -> None:
+    """Fill `offers` with the strength of the mover's hand after its best capture."""
+    for i in range(len(choices)):
+        table = tables[choices[i]]
+        seat, sizes = table.player, table.pile_sizes
+        hole = int(decks[i, hole_place(table, seat, 0)]), int(decks[i, hole_place(table, seat, 1)])
+        hand = with_pair(tally_of(up_cards_of(table, seat)), hole)
+        piles = capturing_piles(sizes) if table.sowing else 0
+        offers[i] = best_promises(table, sizes, piles, (hand, hand))[0]

@@ -2,30 +2,34 @@
 
 import copy
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import is_number, shown, whole_number
+from pokerzoo.envs.checks import flag, is_number, shown, whole_number
 from pokerzoo.envs.engine.resources import Threads
-from pokerzoo.training.agents.base import Agent, Turns, ask, some_of
-from pokerzoo.training.agents.planning.games import GameKnowledge, knowledge_of
+from pokerzoo.training.agents.base import Agent, Seed, Turns, ask, some_of
+from pokerzoo.training.agents.planning.games import knowledge_of
 from pokerzoo.training.agents.planning.rollouts import Players
-from pokerzoo.training.agents.planning.search import FEW_SAMPLES, KeptBeliefs, Search
-from pokerzoo.training.agents.planning.values import ActionValues, cautious_step
+from pokerzoo.training.agents.planning.search import TRUSTING, WARY, Kept, Search
+from pokerzoo.training.agents.planning.values import ActionValues, Losses, cautious_step
+from pokerzoo.training.ranges.bayes import ROUGH
+from pokerzoo.training.ranges.posterior import has_sketch
+from pokerzoo.training.ranges.replay import needs_history
 
 SAMPLES, MAX_SAMPLES = 200, 10_000
 _WORLDS_PER_BATCH = 16_384  # a table takes 1 kB, and there is one for each world and move
 _FEW_WORLDS = 4_096  # not worth splitting
+_FEW_SAMPLES = 64  # not worth holding turns back for a larger batch
+_HOLDINGS_KEPT = 2**19  # of about 100 bytes each
 
 
 class Planner(Agent):
     """The agent `plan`, which improves another agent's policy by search.
 
-    It infers the opponents' cards from their moves, plays out each legal move on samples of the
-    hidden cards, and shifts probability toward the moves that did better.
+    It works out the opponents' ranges from their moves, plays out each legal move on deals from
+    those ranges, and shifts probability toward the moves that did better.
 
     Args:
         agent: The policy to improve. It also plays this seat's later moves in the rollouts.
@@ -34,6 +38,8 @@ class Planner(Agent):
         caution: How close to stay to the policy of `agent`, from 0 to 1,000. Use 0 to win the most
             from an opponent who really plays as `model` does.
         seed: The seed for all sampling, or None for a random one.
+        thorough: In Cow Poke, search early bets and captures too, with more samples where they are
+            cheap, and respond exactly once the rest of the hand is small.
     """
 
     def __init__(
@@ -42,49 +48,57 @@ class Planner(Agent):
         model: Agent | None = None,
         samples: int = SAMPLES,
         caution: float = 1,
-        seed: int | None = 0,
+        seed: Seed = 0,
+        thorough: bool = False,
     ):
         if not (is_number(caution) and 0 <= caution <= 1000):
             raise ValueError(f"plan's caution must be from 0 to 1,000, not {shown(caution)}")
         self.samples = whole_number("plan's samples", samples, 1, MAX_SAMPLES)
-        self.caution, model = caution, model or agent
-        self.spec = agent.spec
-        self._agent = self._knowledge.with_own_search(agent)
-        self.sketch = self._knowledge.with_own_search(_sketch_of(agent))
-        self._players = Players(self.sketch, _sketch_of(model))
-        self.reads_history = self._knowledge.needs_history or agent.reads_history
+        self.agent, self.model, self.caution = agent, model or agent, caution
+        self.thorough = flag("plan's thorough", thorough)
+        self._knowledge = knowledge_of(agent.spec.game)
+        self._prior, me = self._knowledge.with_own_search(agent), _stand_in(agent)
+        self._players = Players(me, self._knowledge.with_own_search(me), _stand_in(self.model))
+        self._kept: dict[tuple[int, int], Kept] = {}  # by table and seat
+        self.reads_history = needs_history(agent.spec) or agent.reads_history
         self.keeps_memory = agent.keeps_memory
         self.name = f"plan on {agent.name}"
-        parts = f"agent=({agent.id}),model=({model.id})"
-        self.id = f"plan-v0:{parts},samples={self.samples},caution={caution:g}"
+        self.id = f"plan-v1:agent=({agent.id}),model=({self.model.id}),samples={self.samples}"
+        self.id += f",caution={caution:g}" + (",thorough=true" if thorough else "")
         super().__init__(agent.spec, seed)
 
-    @property
-    def _knowledge(self) -> GameKnowledge:
-        return knowledge_of(self.spec.game)
-
-    @cached_property
-    def _kept(self) -> KeptBeliefs:
-        return KeptBeliefs()
+    @property  # type: ignore[misc]
+    def sketch(self) -> Agent:
+        """What stands in for this agent in another's rollouts: its policy before the search."""
+        return self._players.me_searching
 
     def probabilities(self, turns: Turns) -> Array:
         """Return the improved policy for a batch of turns, as `Agent.probabilities` does."""
-        self._agent.threads = self.threads
-        policy, masks = np.array(ask(self._agent, turns), np.float64), turns["action_mask"]
-        caution = self.caution * self._knowledge.caution
-        searches = self._searches(turns, self._searched(turns["observation"], masks), self._players)
-        caches = [self._kept.lend(search.seats) for _, search in searches]
-        found = self._threads_for(len(searches)).map(
-            lambda batch, kept: batch[1].losses(self.samples, kept), searches, caches
+        self._prior.threads = self.threads
+        policy, masks = np.array(ask(self._prior, turns), np.float64), turns["action_mask"]
+        seats = list(
+            zip(turns["table"].tolist(), turns.get("seat", 0 * masks[:, 0]).tolist(), strict=True)
         )
-        for (rows, _), kept, losses in zip(searches, caches, found, strict=True):
+        noise = ROUGH if has_sketch(self.model) else WARY if self.caution else TRUSTING
+
+        def search(rows: Array, random: np.random.Generator) -> tuple[Losses, list[Kept]]:
+            search = Search(self.spec, some_of(turns, rows), self._players, random)
+            earlier = [self._kept.get(seats[row]) for row in rows]
+            kept = search.infer(self.samples, noise, earlier, self._knowledge.likelihoods)
+            return search.losses(self.samples, policy[rows], self.thorough), kept
+
+        batches, randoms = self._batches(self._searched(turns["observation"], masks))
+        found = list(self._threads_for(len(batches)).map(search, batches, randoms))
+        caution = self.caution * self._knowledge.caution
+        for rows, (losses, kept) in zip(batches, found, strict=True):
             policy[rows] = cautious_step(policy[rows], losses, masks[rows], caution)
-            self._kept.take_back(kept)
+            for row, ranges in zip(rows, kept, strict=True):
+                self._keep(seats[row], ranges)
         return policy
 
     def slow_turns(self, observations: Array, masks: Array) -> Array:
         """Return which turns are searched with many samples, as `Agent.slow_turns` does."""
-        return self._searched(observations, masks) & (self.samples >= FEW_SAMPLES)
+        return self._searched(observations, masks) & (self.samples >= _FEW_SAMPLES)
 
     def action_values(self, observation: Any) -> ActionValues:
         """Estimate each move's expected reward for the hand, at any turn.
@@ -103,63 +117,64 @@ class Planner(Agent):
             raise ValueError(f"{self.name} was asked off turn: its action mask is all zero")
         reward_range = self.spec.num_players * self.spec.options.max_loss()
         values = np.full((3, *masks.shape), np.nan)
-        players = self._players._replace(me=self._knowledge.without_own_search(self.sketch))
-        players.me.threads = players.rivals.threads = self.threads
-        for rows, search in self._searches(turns, masks.any(axis=1), players):
-            returns = search.returns(self.samples)
-            values[:, rows] = ActionValues.of(returns, masks[rows], reward_range)
+        noise = ROUGH if has_sketch(self.model) else TRUSTING
+        self._threads_for(searches=1)
+        for rows, random in zip(*self._batches(masks.any(axis=1)), strict=True):
+            search = Search(self.spec, some_of(turns, rows), self._players, random)
+            search.infer(max(self.samples, SAMPLES), noise, [None] * len(rows))
+            values[:, rows] = search.action_values(self.samples, reward_range)
         return ActionValues(*(values[:, 0] if single else values))
 
     def components(self) -> list[tuple[float, Agent]]:
         """Return a `Planner` for each member of `agent`, with that member's probability."""
-        members = self._knowledge.without_own_search(self._agent).components()
+        members = self.agent.components()
         if len(members) == 1:
             return [(1.0, self)]
-        settings = self._players.rivals, self.samples, self.caution
+        settings = self.model, self.samples, self.caution, 0, self.thorough
         return [(chance, Planner(member, *settings)) for chance, member in members]
 
     def reset(self, tables: Any = None) -> None:
         """Pass the start of new episodes on to `agent`, as for `Agent.reset`."""
-        self._agent.reset(tables)
+        self._prior.reset(tables)
 
     def reseed(self, seed: int | None) -> None:
-        """Reseed the search and the agents in it with `seed`, and drop the cached beliefs."""
+        """Reseed the search and the agents in it with `seed`, and drop the ranges that it kept."""
         super().reseed(seed)
-        self._kept = KeptBeliefs()
-        for agent in self._agent, self._players.me, self._players.rivals:
+        self._kept = {}
+        for agent in self._prior, *self._players:
             agent.reseed(int(self.random.integers(2**63)))
 
-    def _searched(self, observations: Array, masks: Array) -> Array:
-        late = self._knowledge.is_searched(self.spec.layout.decode(observations), masks)
-        return np.asarray(late & (masks.sum(axis=1) > 1))
+    def _parts(self) -> tuple[Agent, Agent]:
+        return self.agent, self.model
 
-    def _searches(
-        self, turns: Turns, wanted: Array, players: Players
-    ) -> list[tuple[Array, Search]]:
-        """Split the wanted rows into batches, each with its search. Threads do not affect how."""
+    def _searched(self, observations: Array, masks: Array) -> Array:
+        blocks = self.spec.layout.decode(observations)
+        searched = self._knowledge.is_searched(blocks, masks, self.thorough)
+        return np.asarray(searched & (masks.sum(axis=1) > 1))
+
+    def _batches(self, wanted: Array) -> tuple[list[Array], list[np.random.Generator]]:
+        """Split the wanted rows into batches, each with its generator, whatever the threads."""
         rows = np.flatnonzero(wanted)
-        worlds, batches, randoms = len(rows) * self.samples, [rows], [self.random]
-        if worlds > _FEW_WORLDS:
-            batches = np.array_split(rows, 2 * math.ceil(worlds / (2 * _WORLDS_PER_BATCH)))
-            randoms = [np.random.default_rng(self.random.integers(2**63)) for _ in batches]
-        return [
-            (batch, Search(self.spec, some_of(turns, batch), players, random))
-            for batch, random in zip(batches, randoms, strict=True)
-            if len(batch)
-        ]
+        worlds = len(rows) * self.samples
+        count = 2 * math.ceil(worlds / (2 * _WORLDS_PER_BATCH)) if worlds > _FEW_WORLDS else 1
+        batches = [batch for batch in np.array_split(rows, count) if len(batch)]
+        return batches, [np.random.default_rng(self.random.integers(2**63)) for _ in batches]
 
     def _threads_for(self, searches: int) -> Threads:
         """Return the threads that run whole searches. If they cannot, the players get them."""
-        me, rivals, _ = self._players
-        at_once = searches > 1 and me.is_thread_safe() and rivals.is_thread_safe()
-        me.threads = rivals.threads = Threads(1) if at_once else self.threads
+        at_once = searches > 1 and all(agent.is_thread_safe() for agent in self._players)
+        for agent in self._players:
+            agent.threads = Threads(1) if at_once else self.threads
         return self.threads if at_once else Threads(1)
 
+    def _keep(self, seat: tuple[int, int], kept: Kept) -> None:
+        self._kept.pop(seat, None)
+        self._kept[seat] = kept
+        while len(self._kept) * sum(len(reach.decks) for reach in kept.ranges) > _HOLDINGS_KEPT:
+            del self._kept[next(iter(self._kept))]
 
-def _sketch_of(agent: Agent) -> Agent:
-    """Return the agent that stands in for `agent` in rollouts: its faster `sketch`, if any.
 
-    An agent with memory is copied, so that rollouts do not change the original's memory.
-    """
-    sketch: Agent = getattr(agent, "sketch", agent)
+def _stand_in(agent: Agent) -> Agent:
+    """Return the agent's sketch. One with memory is copied, so that rollouts leave no trace."""
+    sketch = agent.sketch
     return copy.deepcopy(sketch) if sketch.keeps_memory else sketch

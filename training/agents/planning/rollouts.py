@@ -1,141 +1,196 @@
-"""Rollouts of every legal move, on the same sampled decks and with common random numbers."""
+"""Playing imagined deals to the end of the hand. A *world* is a table with one such deal."""
 
-import itertools
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.compile.jit import entry
+from pokerzoo.envs.engine.chance import derive
 from pokerzoo.envs.engine.table import NOBODY
-from pokerzoo.envs.engine.table_batch import TableBatch
-from pokerzoo.envs.engine.turns import forced_actions, observe_for
-from pokerzoo.training.agents.base import Agent, Turns, sample_actions
-from pokerzoo.training.agents.planning.decks import group_alike, hash_moves
-from pokerzoo.training.agents.planning.history import ME
-from pokerzoo.training.agents.planning.lone_sowings import LoneSowings
+from pokerzoo.envs.engine.turns import forced_actions
+from pokerzoo.training.agents.base import Agent, sample_actions
+from pokerzoo.training.agents.planning.games import BETTING, ON_THE_CLOCK, SOWING_ALONE, Knowledge
+from pokerzoo.training.ranges.asking import group_alike, policy_at
+from pokerzoo.training.ranges.replay import Replay
 
-_ROWS_PER_CALL = 2048  # few enough for Ctrl-C to work soon, even if the agent searches
+_NEGLIGIBLE = 1e-7  # an exact response leaves out the lines of play that are less likely
+_LEAST_WORLDS_TO_CHOOSE = 16
+_WIDEST = 8  # lines that my later choices may make of one sampled world
+_WORLD = np.dtype(
+    [
+        ("hand", np.int64),
+        ("me", np.int64),
+        ("luck", np.int64),  # the worlds of one deal share their random numbers
+        ("past", np.int64),  # a hash of the hand, and of the moves imagined since
+        ("weight", np.float64),
+        ("width", np.int64),
+    ]
+)
 
 
 class Players(NamedTuple):
-    """The agents that play a rollout."""
+    """The agents that play the rollouts."""
 
     me: Agent
+    me_searching: Agent  # with the game's own search, for the turns at which that decides
     rivals: Agent
-    unused: object = None  # stored pickles have three fields
 
 
-class Returns(NamedTuple):
-    """The results of rollouts. Each array is [hands, samples, actions]."""
+class _Step(NamedTuple):
+    """One move at every world. A world has a child for each action that is followed."""
 
-    rewards: Array  # mine; NaN for a move that was not asked for, or a rollout that was cut
-    certain: Array  # whether the move itself settles my reward, whatever the hidden cards
+    parents: Array
+    actions: Array
+    chances: Array  # NaN where I choose
+    weights: Array
+    groups: Array  # where I choose, my information set
+    rewards: Array  # NaN while the hand goes on
 
 
 class Rollouts:
-    """A simulated table for each hand, legal move and sample."""
+    """Rollouts from a batch of hands, each for the seat that is to move.
+
+    With `choosing`, I take the best move wherever enough worlds share an information set, instead
+    of following my policy. With `exact`, the opponents' moves are enumerated instead of sampled,
+    and I choose everywhere, which gives the values of a best response.
+    """
 
     def __init__(
         self,
-        roots: TableBatch,
-        masks: Array,
-        decks: Array,
-        hidden: Array,
+        replay: Replay,
+        players: Players,
+        knowledge: Knowledge,
         random: np.random.Generator,
+        choosing: bool = False,
+        exact: bool = False,
     ):
-        self._shape, self._random = decks.shape[:2], random
-        hands, moves = np.nonzero(masks)
-        self._hands, self._moves = hands.repeat(decks.shape[1]), moves.repeat(decks.shape[1])
-        self._samples = np.tile(np.arange(decks.shape[1]), len(hands))
-        self._hidden = hidden[self._hands]
-        self._pasts = self._hands.copy()  # a hash of the hand, and of the moves simulated since
-        self._tables = roots.take(self._hands)
-        self._tables.array["deck"] = decks[self._hands, self._samples]
-        keys = random.integers(2**63, size=self._shape)
-        self._tables.array["key"] = keys[self._hands, self._samples]
+        self._replay, self._players, self._knowledge = replay, players, knowledge
+        self._random, self._choosing, self._exact = random, choosing, exact
+        self.questions = np.zeros(len(replay.hidden), np.int64)  # put to agents, for each hand
 
-    def returns(
-        self, players: Players, max_moves: float = math.inf, sowings: LoneSowings | None = None
-    ) -> Returns:
-        """Play every table to the end of its hand, or cut it after `max_moves`."""
-        tables, state = self._tables, self._tables.array
-        rewards = np.full(len(state), np.nan)
-        self._play(tables.rows, self._moves, rewards)
-        folded = self._folded(tables.rows)[0]
-        certain = folded | ~np.isnan(rewards) & (state["public"] & self._hidden == 0)
-        for moves in itertools.count(1):
-            uniforms, rows = self._random.random(self._shape), np.flatnonzero(np.isnan(rewards))
-            if not len(rows) or moves >= max_moves:
-                break
-            if sowings:  # they wait for the other tables' bets, so that batches stay large
-                if (due := sowings.are_due(state, rows)).all():
-                    self._play_each(rows, sowings.moves(tables, rows, self._hands[rows]), rewards)
-                    continue
-                rows = rows[~due]
-            actions = forced_actions(tables, rows)
-            choosing, mine = actions == NOBODY, state["player"][rows] == ME
-            for agent, asked in (players.me, choosing & mine), (players.rivals, choosing & ~mine):
-                if asked.any():
-                    actions[asked] = self._choose(agent, rows[asked], uniforms)
-            self._play(rows, actions, rewards)
-        return Returns(self._by_move(rewards, np.nan), self._by_move(certain, True))
+    def rewards(
+        self, moves: Array, decks: Array, weights: Array | None = None, longest: float = math.inf
+    ) -> Array:
+        """Return my reward after each of the `moves`, a mask, with each of a hand's `decks`.
 
-    def _by_move(self, values: Array, filler: float) -> Array:
-        by_move = np.full((*self._shape, self._tables.spec.num_actions), filler)
-        by_move[self._hands, self._samples, self._moves] = values
+        The result is [hands, decks, actions]. It is NaN where nothing was played, and where a hand
+        was cut after the `longest` number of moves.
+        """
+        weights = np.ones(decks.shape[:2]) if weights is None else weights
+        hands, actions, deals = np.nonzero(moves[:, :, None] & (weights[:, None] > 0))
+        self._tables, worlds = self._replay.tables.take(hands), np.ones(len(hands), _WORLD)
+        worlds["hand"] = worlds["past"] = hands
+        worlds["me"], worlds["weight"] = self._tables.array["player"], weights[hands, deals]
+        worlds["luck"] = hands * decks.shape[1] + deals
+        self._tables.array["deck"] = decks[hands, deals]
+        self._tables.array["key"] = self._random.integers(2**63, size=weights.size)[worlds["luck"]]
+
+        rows, steps = self._tables.rows, list[_Step]()
+        rewards = first_rewards = self._play(rows, worlds, actions)
+        while (going := np.isnan(rewards)).any() and len(steps) < longest:
+            rows, worlds = rows[going], worlds[going]
+            uniforms = self._random.random(weights.size)[worlds["luck"]]
+            parents, followed, chances, groups = self._branches(rows, worlds, uniforms)
+            rows, worlds = rows[parents], worlds[parents]
+            if len(parents) > going.sum():
+                self._tables = self._tables.take(rows)
+                rows = self._tables.rows
+            worlds["weight"] *= np.nan_to_num(chances, nan=1)
+            rewards = self._play(rows, worlds, followed)
+            steps.append(_Step(parents, followed, chances, worlds["weight"], groups, rewards))
+
+        values = rewards[np.isnan(rewards)]
+        for step in reversed(steps):
+            values = self._backed_up(step, values)
+        first_rewards[np.isnan(first_rewards)] = values
+        by_move = np.full((*decks.shape[:2], moves.shape[1]), np.nan)
+        by_move[hands, deals, actions] = first_rewards
         return by_move
 
-    def _play_each(self, rows: Array, moves: Array, rewards: Array) -> None:
-        for actions in moves.T:
-            if (moving := actions != NOBODY).any():
-                self._play(rows[moving], actions[moving], rewards)
-
-    def _play(self, rows: Array, actions: Array, rewards: Array) -> None:
-        """Play the actions, and fill in `rewards` where mine is now settled."""
-        tables = self._tables
-        outcome = tables.play(rows, actions, deal_on=False)
-        hash_moves(self._pasts, rows, actions)
-        hash_moves(self._pasts, rows, outcome.player)  # which tells whom chance has picked
-        folded, lost = self._folded(rows)
-        over = outcome.hand_done | folded
-        rewards[rows[over]] = np.where(outcome.hand_done, outcome.rewards[:, ME], lost)[over]
-
-    def _folded(self, rows: Array) -> tuple[Array, Array]:
-        """Return where I have folded, and my reward if so."""
+    def _play(self, rows: Array, worlds: Array, actions: Array) -> Array:
+        """Play the actions, and return my reward where it is now settled."""
+        outcome = self._tables.play(rows, actions, deal_on=False)
+        _hash_moves(worlds, actions, outcome.player)  # the next player tells whom chance has picked
+        rewards = np.where(
+            outcome.hand_done, outcome.rewards[np.arange(len(rows)), worlds["me"]], np.nan
+        )
         if settled := self._tables.spec.game.settled:
-            return settled(self._tables.array, rows, np.full(len(rows), ME))
-        return np.zeros(len(rows), bool), np.zeros(len(rows))
+            folded, lost = settled(self._tables.array, rows, worlds["me"])
+            rewards = np.where(folded, lost, rewards)
+        return rewards.astype(np.float64)
 
-    def _choose(self, agent: Agent, rows: Array, uniforms: Array) -> Array:
-        distinct, groups = self._information_sets(rows)
-        policies = policy_at(agent, self._tables, distinct)[groups]
-        return sample_actions(policies, uniforms[self._hands[rows], self._samples[rows]])
-
-    def _information_sets(self, rows: Array) -> tuple[Array, Array]:
-        """Group the tables by the mover's information set, so that the agent runs once for each."""
-        state = self._tables.array
+    def _branches(self, rows: Array, worlds: Array, uniforms: Array) -> tuple[Array, ...]:
+        """List the worlds' children, as the parents, actions, chances and groups of a `_Step`."""
+        state, actions = self._tables.array, forced_actions(self._tables, rows)
+        kinds, keys = self._knowledge.kinds_of_turn(state, rows, worlds["hand"], worlds["past"])
+        # Lone sowers wait for the other worlds' bets, so that they can be asked together.
+        alone = kinds == SOWING_ALONE
+        due = np.flatnonzero((actions == NOBODY) & (alone.all() | ~alone))
         seen = state["public"][rows] | state["private"][rows, state["player"][rows]]
-        return group_alike(state["deck"], rows, seen & self._hidden[rows], self._pasts[rows])
+        unknown = (seen & self._replay.hidden[worlds["hand"]])[due]
+        firsts, groups = group_alike(keys[due], state["deck"], rows[due], unknown)
+        firsts = due[firsts]  # a world of each information set
+        odds, chosen = self._odds(rows[firsts], worlds[firsts], kinds[firsts], np.bincount(groups))
+
+        odds, chosen = odds[groups], chosen[groups]
+        actions[due] = sample_actions(odds, uniforms[due])
+        splitting = chosen | self._exact
+        if not splitting.any():
+            return np.arange(len(rows)), actions, np.ones(len(rows)), groups[:0]
+        due, odds, chosen, groups = (each[splitting] for each in (due, odds, chosen, groups))
+        followed = (odds * worlds["weight"][due, None] >= _NEGLIGIBLE) | (
+            odds == odds.max(axis=1, keepdims=True)
+        )
+        odds *= followed / (odds * followed).sum(axis=1, keepdims=True)
+        odds[chosen] = np.nan
+        worlds["width"][due[chosen]] *= followed[chosen].sum(axis=1)
+        split, split_actions = np.nonzero(followed)
+        single = np.setdiff1d(np.arange(len(rows)), due, assume_unique=True)
+        return (
+            np.concatenate([single, due[split]]),
+            np.concatenate([actions[single], split_actions]),
+            np.concatenate([np.ones(len(single)), odds[split, split_actions]]),
+            groups[split][chosen[split]],
+        )
+
+    def _odds(self, rows: Array, worlds: Array, kinds: Array, sizes: Array) -> tuple[Array, Array]:
+        """Return the policy at some information sets, or where I choose the mask of legal moves."""
+        tables = self._tables
+        mine = tables.array["player"][rows] == worlds["me"]
+        has_room = self._exact | (sizes >= _LEAST_WORLDS_TO_CHOOSE) & (worlds["width"] < _WIDEST)
+        chosen = self._choosing & mine & has_room & ((kinds == BETTING) | (kinds == ON_THE_CLOCK))
+        searching = (kinds == ON_THE_CLOCK) | (kinds == SOWING_ALONE)
+        odds = 1.0 * (tables.array["legal"][rows, None] >> np.arange(tables.spec.num_actions) & 1)
+        turns = mine & ~chosen & ~searching, mine & ~chosen & searching, ~mine
+        for agent, asked in zip(self._players, turns, strict=True):
+            if asked.any():
+                odds[asked] = policy_at(agent, tables, rows[asked])
+        np.add.at(self.questions, worlds["hand"][~chosen], 1)
+        return odds, chosen
+
+    def _backed_up(self, step: _Step, later: Array) -> Array:
+        """Return the value of each world before a step, given those of the worlds still in play."""
+        values, chosen = step.rewards.copy(), np.isnan(step.chances)
+        values[np.isnan(values)] = later
+        before = np.bincount(step.parents, np.where(chosen, 0, step.chances * values))
+        if chosen.any():
+            parents, actions, values = step.parents[chosen], step.actions[chosen], values[chosen]
+            shares, moves = (
+                step.weights[chosen] * values,
+                step.groups * (actions.max() + 1) + actions,
+            )
+            # A sample that helps to choose the move flatters it, and one that is left out does
+            # the opposite by about as much. So each counts half in its own choice.
+            scores = np.bincount(moves, shares)[moves] - (0 if self._exact else shares / 2)
+            order = np.lexsort((scores, parents))
+            best = order[np.diff(parents[order], append=-1) != 0]
+            before[parents[best]] = values[best]
+        return before
 
 
-def policy_at(agent: Agent, tables: TableBatch, rows: Array) -> Array:
-    """Return the agent's policy for the player to move at each of `rows`."""
-    return np.concatenate([agent.probabilities(turns) for turns in _turns(agent, tables, rows)])
-
-
-def _turns(agent: Agent, tables: TableBatch, rows: Array) -> Iterator[Turns]:
-    """Yield the turns in batches. An agent with memory is reset before each."""
-    state = tables.array
-    for part in np.split(rows, range(_ROWS_PER_CALL, len(rows), _ROWS_PER_CALL)):
-        observations, masks = observe_for(agent, tables, part)
-        # Seats are numbered as in an episode of one hand, where the last seat deals.
-        seats = (state["player"][part] - state["dealer"][part] - 1) % state["num_players"][part]
-        turns = {"observation": observations, "action_mask": masks}
-        turns |= {"table": np.arange(len(part)), "seat": seats.astype(np.int64)}
-        if agent.reads_history:
-            turns["history"] = tables.history_tokens(part)
-        if agent.keeps_memory:
-            agent.reset(turns["table"])
-        yield turns
+@entry
+def _hash_moves(worlds: Array, actions: Array, players: Array) -> None:
+    for i in range(len(worlds)):
+        worlds[i].past = derive(derive(worlds[i].past, actions[i]), players[i])

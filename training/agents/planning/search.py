@@ -1,145 +1,151 @@
-"""The search for a batch of turns: beliefs about the hidden cards, and then rollouts."""
+"""The search for a batch of turns: the opponents' ranges, and then rollouts of each move."""
+
+import hashlib
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.engine.table_batch import TableBatch
+from pokerzoo.envs.poker.cards import NUM_CARDS
 from pokerzoo.training.agents.base import Turns
-from pokerzoo.training.agents.planning.beliefs import ROBUST, TRUSTING, Beliefs, Noise, Particles
-from pokerzoo.training.agents.planning.games import knowledge_of
-from pokerzoo.training.agents.planning.history import ME, MISMATCH, UNSEEN, Moves, SeenHistory
-from pokerzoo.training.agents.planning.rollouts import Players, Returns, Rollouts
-from pokerzoo.training.agents.planning.values import Losses
+from pokerzoo.training.agents.planning.games import Knowledge, knowledge_of
+from pokerzoo.training.agents.planning.rollouts import Players, Rollouts
+from pokerzoo.training.agents.planning.values import ActionValues, Losses
+from pokerzoo.training.ranges.bayes import Noise, Reach, Shortcut, weigh
+from pokerzoo.training.ranges.removal import deal
+from pokerzoo.training.ranges.replay import Replay
+
+# Moves that the model cannot explain shift the weight to random play, which shows nothing.
+WARY = Noise(rates=(0.01, 0.2, 0.6, 1), prior=(0.9, 0.05, 0.03, 0.02), negligible=0.03)
+TRUSTING = Noise(rates=(1e-5, 0.2, 0.6, 1), prior=(1, 1e-4, 1e-4, 1e-4), negligible=1e-3)
 
 _MOVES_WEIGHED = 400  # the latest; only a long clock allows more
+_LEAST_HOLDINGS, _HOLDINGS_PER_SAMPLE = 190, 10  # a Cow Poke range is whole once the piles lie
 _FIRST_STAGE = 24  # samples
-_PARTICLES = 1225  # for `returns`: as many as there are pairs of hole cards
-_LONGEST_ROLLOUT = 1000  # moves, for `returns`; only a long clock or a raising war takes more
-FEW_SAMPLES = 64  # fewer share no work: they seldom repeat, and a poor draw would spoil a hand
-_BYTES_KEPT = 2**26
+_MOST_SAMPLES, _QUESTIONS = 5, 20  # of a thorough search, for each of the usual samples
+_RULED_OUT = 1e-5  # a less likely holding is left out of an exact response
+_EXACT_HANDS = 16  # at a time, since each may grow to thousands of worlds
+_LONGEST_ROLLOUT = 1000  # moves, for `action_values`; only a long clock or a raising war has more
 
 
-class KeptBeliefs:
-    """A cache of each seat's latest beliefs, from which its next search in the hand continues."""
+class Kept(NamedTuple):
+    """A hand's ranges, from which the seat's next search in that hand can go on."""
 
-    def __init__(self) -> None:
-        self._kept: dict[tuple[int, int], tuple[bytes, int, Particles]] = {}
-
-    def take(self, seat: tuple[int, int], history: bytes) -> tuple[int, Particles | None]:
-        """Pop the number of moves weighed so far and the particles, for a (table, seat)."""
-        earlier, moves, particles = self._kept.pop(seat, (b"", 0, None))
-        return (moves, particles) if history.startswith(earlier) else (0, None)
-
-    def keep(self, seat: tuple[int, int], history: bytes, moves: int, particles: Particles) -> None:
-        self._kept[seat] = history, moves, particles
-        if len(self._kept) * (len(history) + sum(each.nbytes for each in particles)) > _BYTES_KEPT:
-            del self._kept[next(iter(self._kept))]
-
-    def lend(self, seats: list[tuple[int, int]]) -> "KeptBeliefs":
-        """Move these seats' entries to a cache of their own, for a search on another thread."""
-        part = KeptBeliefs()
-        part._kept = {seat: self._kept.pop(seat) for seat in seats if seat in self._kept}
-        return part
-
-    def take_back(self, part: "KeptBeliefs") -> None:
-        while part._kept:
-            seat, entry = part._kept.popitem()
-            self.keep(seat, *entry)
+    choices: int  # made in the hand so far
+    digest: bytes  # of those choices and the cards seen
+    ranges: list[Reach]
 
 
 class Search:
     """The search for one batch of turns."""
 
     def __init__(self, spec: GameSpec, turns: Turns, players: Players, random: np.random.Generator):
-        self._spec, self._players, self._random = spec.for_agents(), players, random
-        self._knowledge, self._masks = knowledge_of(spec.game), turns["action_mask"] == 1
-        self._blocks = spec.layout.decode(turns["observation"])
-        self._seen = self._history(turns)
-        tables = turns.get("table", np.arange(len(self._masks)))
-        self.seats = list(zip(tables.tolist(), turns.get("seat", 0 * tables).tolist(), strict=True))
-        self._tables = self._empty_tables()
+        history = any(agent.reads_history for agent in players)
+        self._replay = Replay.of_turns(spec, turns, history, _MOVES_WEIGHED)
+        self._replay.tables.threads = players.me.threads
+        self._players, self._random, self._knowledge = players, random, knowledge_of(spec.game)
+        self._masks, self._state = turns["action_mask"] == 1, self._replay.tables.array
+        self._hands = range(len(self._masks))
+        self.ranges: list[list[Reach]] = []  # for each hand, of the opponents who hide cards
 
-    def returns(self, samples: int) -> Returns:
-        """Roll out every legal move under the real rules, trusting the opponents' model."""
-        decks = self.fresh_beliefs(max(samples, _PARTICLES), TRUSTING).sample(samples)
-        return self._rollouts(self._masks, decks).returns(self._players, _LONGEST_ROLLOUT)
+    def infer(
+        self, samples: int, noise: Noise, kept: list[Kept | None], shortcut: Shortcut | None = None
+    ) -> list[Kept]:
+        """Work out the ranges, going on from those `kept` from earlier turns of the same hands."""
+        most = max(_HOLDINGS_PER_SAMPLE * samples, _LEAST_HOLDINGS)
+        for hand, earlier in zip(self._hands, kept, strict=True):
+            if earlier and self._digest(hand, earlier.choices)[1] == earlier.digest:
+                self.ranges.append([replace(reach, hand=hand) for reach in earlier.ranges])
+                continue
+            rivals = set(range(self._state["num_players"][hand])) - {self._state["player"][hand]}
+            # By its own generator, a range is the same whether it was kept or not.
+            settings = most, np.random.default_rng(self._replay.seen.decks[hand] + 1), False
+            self.ranges.append(
+                [
+                    Reach.before_any_move(self._replay, hand, seat, *settings)
+                    for seat in sorted(rivals)
+                ]
+            )
+        every = [reach for reaches in self.ranges for reach in reaches]
+        weigh(self._replay, every, self._players.rivals, noise, shortcut)
+        return [Kept(*self._digest(hand), self.ranges[hand]) for hand in self._hands]
 
-    def losses(self, samples: int, kept: KeptBeliefs) -> Losses:
-        """Estimate each move's loss. Each stage triples the samples of moves that may be best."""
-        decks = self.beliefs(samples, kept).sample(samples)
-        self._knowledge.shorten_rollouts(self._tables.array)
-        contenders = self._masks.copy()
-        sowings = self._knowledge.lone_sowings(self._players.rivals)
-        sowings = sowings if samples >= FEW_SAMPLES else None
+    def action_values(self, samples: int, reward_range: float) -> ActionValues:
+        """Roll out every legal move under the real rules."""
+        rollouts = Rollouts(self._replay, self._players, Knowledge(), self._random)
+        rewards = rollouts.rewards(self._masks, self._decks(samples), longest=_LONGEST_ROLLOUT)
+        return ActionValues.of(rewards, self._settled_unseen(), self._masks, reward_range)
 
-        def roll_out(moves: Array, decks: Array) -> Array:
-            return self._rollouts(moves, decks).returns(self._players, sowings=sowings).rewards
+    def losses(self, samples: int, policy: Array, thorough: bool) -> Losses:
+        """Estimate what each move loses against the best. One wait stands for all the waits."""
+        self._knowledge.shorten_rollouts(self._state)
+        waits = self._knowledge.waits(self._state)[:, None] >> np.arange(policy.shape[1]) & 1 == 1
+        likeliest = np.where(waits, policy, -1).argmax(axis=1)[:, None]
+        stand_ins = np.where(waits, likeliest, np.arange(waits.shape[1]))
+        moves = self._masks & (stand_ins == np.arange(waits.shape[1]))
+        moves &= moves.sum(axis=1, keepdims=True) > 1
 
-        rewards = roll_out(contenders, decks[:, :_FIRST_STAGE])
+        small = self._knowledge.is_small(self._state) & thorough
+        losses = np.array(self._sampled(moves & ~small[:, None], samples, thorough))
+        hands = np.flatnonzero(small)
+        for first in range(0, len(hands), _EXACT_HANDS):
+            part = hands[first : first + _EXACT_HANDS]
+            losses[:, part] = self._exact(moves, part)
+        return Losses(*np.take_along_axis(losses, stand_ins[None], axis=2))
+
+    def _sampled(self, contenders: Array, samples: int, thorough: bool) -> Losses:
+        """Each stage triples the samples of the moves that may still be best."""
+        rollouts = Rollouts(self._replay, self._players, self._knowledge, self._random, thorough)
+        decks = self._decks(samples * _MOST_SAMPLES if thorough else samples)
+        rewards = rollouts.rewards(contenders, decks[:, :_FIRST_STAGE])
         while True:
             losses, done = Losses.of(rewards, contenders), rewards.shape[1]
-            contenders &= ~losses.dominated()
-            undecided = contenders & (contenders.sum(axis=1, keepdims=True) > 1)
-            if done == samples or not undecided.any():
+            contenders = contenders & ~losses.dominated()
+            undecided = contenders.sum(axis=1) > 1
+            if thorough:
+                undecided &= 3 * rollouts.questions <= _QUESTIONS * samples
+            if done == decks.shape[1] or not undecided.any():
                 return losses
-            more = roll_out(undecided, decks[:, done : 3 * done])
+            more = rollouts.rewards(contenders & undecided[:, None], decks[:, done : 3 * done])
             rewards = np.concatenate([rewards, more], axis=1)
 
-    def beliefs(self, particles: int, kept: KeptBeliefs) -> Beliefs:
-        """Compute beliefs for play, which allow for a wrong model and reuse earlier work."""
-        if particles < FEW_SAMPLES or not self._knowledge.keeps_beliefs:
-            return self.fresh_beliefs(particles, ROBUST)
-        seen, model, hands = self._seen, self._players.rivals, range(len(self._masks))
-        beliefs = Beliefs(seen, self._spec.num_players, particles, ROBUST, self._random)
-        options = self._tables.array.view(np.uint8).reshape(len(self._masks), -1)  # not dealt yet
-        histories = [options[hand].tobytes() + seen.as_bytes(hand) for hand in hands]
-        weighed, lengths = np.zeros(len(self._masks), np.int64), seen.lengths()
+    def _exact(self, moves: Array, hands: Array) -> Losses:
+        """Respond best to every holding of the one opponent, with its exact weight."""
+        size = max(len(self.ranges[hand][0].decks) for hand in hands)
+        decks, weights = (
+            np.zeros((len(moves), size, NUM_CARDS), np.int8),
+            np.zeros((len(moves), size)),
+        )
         for hand in hands:
-            weighed[hand], earlier = kept.take(self.seats[hand], histories[hand])
-            if earlier:
-                beliefs[hand] = earlier
-        moves = self._replay(weighed)
-        beliefs.update(self._tables, moves, self._knowledge.is_screened(moves, model), model)
-        for hand in hands:
-            kept.keep(self.seats[hand], histories[hand], lengths[hand], beliefs[hand])
-        return beliefs
+            [reach] = self.ranges[hand]
+            decks[hand, : len(reach.decks)] = reach.decks
+            weights[hand, : len(reach.decks)] = reach.weights * (reach.weights >= _RULED_OUT)
+        settings = self._replay, self._players, self._knowledge, self._random
+        rewards = Rollouts(*settings, choosing=True, exact=True).rewards(moves, decks, weights)
+        return Losses.exactly(rewards[hands], weights[hands], moves[hands])
 
-    def fresh_beliefs(self, particles: int, noise: Noise) -> Beliefs:
-        """Compute beliefs from the start of the hand, with no cache and no screening."""
-        beliefs = Beliefs(self._seen, self._spec.num_players, particles, noise, self._random)
-        moves = self._replay(np.zeros(len(self._masks), np.int64))
-        beliefs.update(self._tables, moves, np.zeros(len(moves.hands), bool), self._players.rivals)
-        return beliefs
+    def _decks(self, samples: int) -> Array:
+        hiding = ([reach for reach in reaches if reach.places] for reaches in self.ranges)
+        hands = zip(self._replay.seen.decks, hiding, strict=True)
+        return np.array([deal(seen, reaches, samples, self._random) for seen, reaches in hands])
 
-    def _replay(self, weighed: Array) -> Moves:
-        """Replay the hands to these turns. Returns the opponents' moves not yet weighed."""
-        seen, tables, start = self._seen, self._tables, self._spec.start
-        tables.threads = self._players.me.threads
-        scripted = len(start.actions) if start else 0  # nobody chose a start's moves
-        firsts = np.maximum(seen.lengths() - _MOVES_WEIGHED, weighed.clip(min=scripted))
-        moves = seen.replay(tables, firsts)
-        legal = self._masks @ (1 << np.arange(self._spec.num_actions))
-        if (tables.array["player"] != ME).any() or (tables.array["legal"] != legal).any():
-            raise ValueError(MISMATCH)
-        return moves
+    def _settled_unseen(self) -> Array:
+        """Return which moves settle my reward whatever the hidden cards are."""
+        hands, actions = np.nonzero(self._masks)
+        tables, settled = self._replay.tables.take(hands), np.zeros_like(self._masks)
+        over = tables.play(tables.rows, actions, deal_on=False).hand_done
+        settled[hands, actions] = over & (tables.array["public"] & self._replay.hidden[hands] == 0)
+        if folded := tables.spec.game.settled:
+            settled[hands, actions] |= folded(
+                tables.array, tables.rows, self._state["player"][hands]
+            )[0]
+        return np.asarray(settled)
 
-    def _history(self, turns: Turns) -> SeenHistory:
-        if self._knowledge.needs_history:
-            seen = SeenHistory.from_tokens(turns["history"])
-        else:
-            seen = self._knowledge.history(self._blocks)
-        if start := self._spec.start:  # its named cards are known to all
-            return seen._replace(decks=np.where(seen.decks == UNSEEN, start.cards, seen.decks))
-        return seen
-
-    def _empty_tables(self) -> TableBatch:
-        tables = TableBatch(self._spec.replace(start=None), len(self._masks))
-        for name, values in {**self._knowledge.table_fields(self._blocks), "hands": 1}.items():
-            tables.array[name] = values
-        if self._players.me.reads_history or self._players.rivals.reads_history:
-            tables.keep_history()
-        return tables
-
-    def _rollouts(self, moves: Array, decks: Array) -> Rollouts:
-        return Rollouts(self._tables, moves, decks, self._seen.hidden_places(), self._random)
+    def _digest(self, hand: int, choices: int | None = None) -> tuple[int, bytes]:
+        """Count the hand's first choices, and digest them with the cards that I have seen."""
+        replay = self._replay
+        own = slice(*replay.hands.searchsorted([hand, hand + 1]))
+        parts = replay.before[own][:choices], replay.actions[own][:choices], replay.seen.decks[hand]
+        return len(parts[0]), hashlib.sha256(b"".join(each.tobytes() for each in parts)).digest()

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.training.agents.planning.rollouts import Returns
 
 _DOMINATED = 1.7  # standard errors behind the best move
 _ERROR_TEMPERATURE = 0.1  # the temperature that one standard error adds
@@ -24,6 +23,19 @@ class Losses(NamedTuple):
         """Compute them from `returns`, [turns, samples, actions], which is NaN if not played."""
         best = np.where(contenders, moments(returns)[0], -np.inf).argmax(axis=1)
         return cls(*moments(np.take_along_axis(returns, best[:, None, None], axis=2) - returns))
+
+    @classmethod
+    def exactly(cls, returns: Array, weights: Array, moves: Array) -> "Losses":
+        """Compute them from the returns with every holding, and the holdings' weights."""
+        returns, weights = (
+            np.nan_to_num(returns),
+            (weights / weights.sum(axis=1)[:, None])[..., None],
+        )
+        best = np.where(moves, (weights * returns).sum(axis=1), -np.inf).argmax(axis=1)
+        gaps = (np.take_along_axis(returns, best[:, None, None], axis=2) - returns) * moves[:, None]
+        means = (weights * gaps).sum(axis=1)
+        spreads = np.sqrt((weights * (gaps - means[:, None]) ** 2).sum(axis=1))
+        return cls(means, spreads, np.full(means.shape, np.inf))
 
     def dominated(self) -> Array:
         """Return which moves are clearly worse than the best."""
@@ -47,26 +59,29 @@ class ActionValues(NamedTuple):
     loss_errors: Array
 
     @classmethod
-    def of(cls, returns: Returns, masks: Array, reward_range: float) -> "ActionValues":
+    def of(
+        cls, rewards: Array, certain: Array, masks: Array, reward_range: float
+    ) -> "ActionValues":
         """Summarise rollouts, with errors that also cover what the samples may have missed.
 
         A rare event may be missing from the samples, so the errors allow for one sample in which a
         win becomes a loss. They also allow for any result of a rollout that was cut short.
 
         Args:
-            returns: The rewards of the rollouts.
+            rewards: Those of the rollouts, with shape `[B, samples, A]`.
+            certain: The moves that settle the reward whatever the hidden cards are.
             masks: The legal moves, with shape `[B, A]`.
             reward_range: The gap between the largest possible reward and the smallest.
 
         Returns:
             The estimates for the batch.
         """
-        samples = returns.rewards.shape[1]
-        means, spreads, counts = moments(returns.rewards)
-        losses = Losses.of(returns.rewards, masks)
-        stakes = np.nan_to_num(abs(returns.rewards)).max(axis=(1, 2)).clip(min=1)
-        unseen = ~returns.certain.all(axis=1) * 2 * stakes[:, None] / samples
-        cut = np.isnan(returns.rewards).mean(axis=1) * reward_range
+        samples = rewards.shape[1]
+        means, spreads, counts = moments(rewards)
+        losses = Losses.of(rewards, masks)
+        stakes = np.nan_to_num(abs(rewards)).max(axis=(1, 2)).clip(min=1)
+        unseen = ~certain * 2 * stakes[:, None] / samples
+        cut = np.isnan(rewards).mean(axis=1) * reward_range
         errors = np.hypot(spreads / np.sqrt(counts), unseen) + cut
 
         best = np.arange(len(masks)), np.where(masks, means, -np.inf).argmax(axis=1)

@@ -5,27 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from pokerzoo.envs import GameSpec
 from pokerzoo.envs.arrays import Array, Record
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.compile.bits import has_bit
 from pokerzoo.envs.compile.jit import entry, kernel
 from pokerzoo.envs.compile.memory import record_at
 from pokerzoo.envs.cow_poke.observation.public_state import rebuild
-from pokerzoo.envs.cow_poke.observation.raw import ME
-from pokerzoo.envs.cow_poke.rules.hand import play
-from pokerzoo.envs.cow_poke.rules.sowing import captures, capturing_piles, filled_piles
+from pokerzoo.envs.cow_poke.rules.sowing import capturing_piles, filled_piles
 from pokerzoo.envs.cow_poke.rules.state import NUM_PILES, is_race
 from pokerzoo.envs.cow_poke_v0 import GAME
 from pokerzoo.envs.engine.chance import derive, pick_bit
-from pokerzoo.envs.engine.resources import Threads
-from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.training.agents.base import Agent, Turns, ask, some_of
 from pokerzoo.training.frozen.cow_poke.odds import work_out_odds
 from pokerzoo.training.frozen.cow_poke.sowing_search import (
     DEEPEST,
     DEPTH,
-    MOST_SOWINGS,
     keeps_turn,
     search_scratch,
     search_sowings,
@@ -74,17 +68,6 @@ class SowingSearch(Agent):
         _search_all(observations, chosen, weights, self.depth, *scratch)
 
 
-def sowings_to_capture(spec: GameSpec, observations: Array, threads: Threads) -> Array:
-    """Return the piles that `SowingSearch` will sow from each lone sower's turn, padded with -1."""
-
-    def search(*arrays: Array) -> None:
-        _sow_to_capture(*arrays, *search_scratch(race=is_race(spec.options)))
-
-    piles = np.full((len(observations), MOST_SOWINGS), NOBODY, np.int8)
-    threads.run(search, observations, piles)
-    return piles
-
-
 def _reweighted(policy: Array, weights: Array) -> Array:
     """Redistribute the probability of the moves that have weights, and keep their total."""
     weighted = policy * weights
@@ -119,23 +102,6 @@ def _search_all(
             weights[i, pile] = has_bit(waits, pile) * math.exp(
                 search[0].chances[pile] / _TEMPERATURE
             )
-
-
-@entry
-def _sow_to_capture(
-    observations: Array, piles: Array, tables: Array, odds: Array, reach: Array, search: Array
-) -> None:
-    table = tables[0]
-    for i in range(len(observations)):
-        hole, in_piles = rebuild(record_at(observations, i, 0, _RAW_SIZE, _RAW), table)
-        work_out_odds(table, odds[0], hole, in_piles)
-        table.player = ME
-        for sowing in range(MOST_SOWINGS):
-            search_sowings(table, odds[0], reach[0], search[0], DEPTH)
-            pile = piles[i, sowing] = _chosen_pile(table, search[0])
-            if captures(table.pile_sizes, pile):
-                break
-            play(table, pile)
 
 
 @kernel

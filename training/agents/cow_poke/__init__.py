@@ -1,1 +1,0 @@
-"""The scripted players of Cow Poke."""
