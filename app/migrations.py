@@ -174,14 +174,13 @@ def _planner(state: State) -> State:
     """Turn plan-v0 into today's `plan`, on the same agents and with the same settings."""
     if not state["id"].startswith("plan-v0:"):
         return state
-    agent, (_, model, *_) = state["_agent"], state["_players"]
-    if agent.id.startswith("sowing-search "):
-        agent = agent.agent
-    if f"agent=({agent.id}),model=({agent.id})," in state["id"]:
+    parts = state["_agent"], state["_players"][1]
+    agent, model = (each.agent if each.id.startswith("sowing-search") else each for each in parts)
+    if state["id"].startswith(f"plan-v0:agent=({agent.id}),model=({agent.id}),"):
         model = None
     settings = agent, model, state["samples"], state["caution"], state["random"]
-    planner = _imported("training.agents.planning.Planner")(*settings)
-    return vars(planner) | {"name": state["name"]}
+    planner: State = vars(_imported("training.agents.planning.Planner")(*settings))
+    return planner | {"name": state["name"]}
 
 
 _MIGRATIONS: dict[str, Callable[[State], State]] = {

@@ -99,19 +99,21 @@ class OneSeat(Seating, PlayLoop):
         At a table whose action is -1, nothing happens.
         """
         tables, rows = self.running(), self.tables.rows
-        actions = integer_array("actions", actions, len(rows))
-        stepping, playing = actions != NOBODY, ~self._sat_out
-        illegal = np.zeros(len(rows), np.bool_)
-        moves, illegal[playing] = tables.screen(rows[playing], actions[playing])
-        forfeited = illegal & tables.on_illegal.forfeits
+        given = integer_array("actions", actions, len(rows))
+        sitting_out = np.count_nonzero(self._sat_out)  # quicker than `any`
+        actions = np.where(self._sat_out, NOBODY, given.astype(np.int64)) if sitting_out else given
+        actions, illegal = tables.screen(rows, actions)
         opponent = self._lineup[rows, (self.seats + 1) % tables.array["num_players"]]
         self._started = False  # should an opponent fail, it is not the learner's turn
-        reward = self._play_until_my_turn(rows[playing & ~forfeited], moves[~forfeited[playing]])
-        reward += self._owed * stepping
-        if forfeited.any():
-            reward[forfeited] = self._forfeit(rows[forfeited])
-        self.over |= self._sat_out & stepping
-        self._owed[stepping], self._sat_out[stepping] = 0, False
+        forfeits = tables.on_illegal.forfeits and illegal.any()
+        if sitting_out or forfeits:
+            playing = ~(self._sat_out | illegal & forfeits)
+            rows, actions = rows[playing], actions[playing]
+        reward = self._play_until_my_turn(rows, actions)
+        if sitting_out or np.count_nonzero(self._owed):
+            reward += self._settle_first_steps(given != NOBODY)
+        if forfeits:
+            reward[illegal] = self._forfeit(np.flatnonzero(illegal))
         self._paid += reward
         self._started = True
         done, finished = self.over.copy(), np.flatnonzero(self.over)
@@ -124,7 +126,7 @@ class OneSeat(Seating, PlayLoop):
     def observe(self) -> tuple[Array, Array]:
         """Return the learner's observations and masks. At an episode's end, only 0 is legal."""
         observations, masks = self.running().observe(self.tables.rows, self.seats)
-        if (ended := self.over | self._sat_out).any():
+        if np.count_nonzero(ended := self.over | self._sat_out):
             masks[ended] = waiting_masks(masks[ended])
         return observations, masks
 
@@ -135,6 +137,13 @@ class OneSeat(Seating, PlayLoop):
 
     def spec_at(self, row: int) -> GameSpec:
         return self._variants[row % len(self._variants)]
+
+    def _settle_first_steps(self, stepping: Array) -> Array:
+        """Return what these tables won before their first turn, and end those that had none."""
+        owed: Array = self._owed * stepping
+        self.over |= self._sat_out & stepping
+        self._owed[stepping], self._sat_out[stepping] = 0, False
+        return owed
 
     def _check_seat_is_in_play(self, rows: Array) -> None:
         settled = self.tables.spec.game.settled

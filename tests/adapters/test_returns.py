@@ -77,3 +77,16 @@ def test_the_step_of_an_episode_without_a_turn_takes_any_action(returns, on_ille
 def test_a_seat_that_folded_in_the_start_loses_its_ante(returns):
     start = {"actions": [RAISE, FOLD]}
     assert set(returns(opponent=folding, num_players=3, start=start)) == {2, -1}
+
+
+def test_hands_of_a_match_that_end_before_the_first_choice_count():
+    """With forced sowings and an ante that puts it all-in, a seat may wait hands for a choice."""
+    options = {"stack": [1, 50], "hands": 2, "max_quiet_sows": 0}
+    envs = SeatVecEnv("cow_poke", 2_000, "random", seat=0, seed=0, options=options)
+    blocks = envs.game_spec.layout.decode(envs.reset())
+    doubled, ended = set(np.flatnonzero(blocks["hands_left"] == 0)), []
+    while doubled:
+        _, _, done, infos = envs.step(envs.action_masks().argmax(axis=1))
+        ended += [infos[row]["episode"]["r"] for row in doubled if done[row]]
+        doubled -= set(np.flatnonzero(done))
+    assert min(ended) == -1  # it won a chip, and then lost both

@@ -29,8 +29,8 @@ class SearchAgent(Agent):
         super().__init__(spec, seed)
         self.samples = samples
 
-    @property
-    def sketch(self) -> Agent:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def sketch(self) -> Agent:
         return type(self)(self.spec, 0, min(self.samples, _SAMPLES_IN_ROLLOUTS))
 
     def _scores(self, search: Callable[..., None], turns: Turns) -> Array:
