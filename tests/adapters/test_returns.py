@@ -14,6 +14,10 @@ def folding(observations, masks):
     return np.where(masks[:, FOLD], FOLD, masks.argmax(axis=1))
 
 
+def boldest(masks):
+    return masks.cumsum(axis=1).argmax(axis=1)
+
+
 def single(choose, steps, **settings):
     env = gymnasium.make(GAME, **settings)
     env.reset(seed=0)
@@ -84,9 +88,9 @@ def test_hands_of_a_match_that_end_before_the_first_choice_count():
     options = {"stack": [1, 50], "hands": 2, "max_quiet_sows": 0}
     envs = SeatVecEnv("cow_poke", 2_000, "random", seat=0, seed=0, options=options)
     blocks = envs.game_spec.layout.decode(envs.reset())
-    doubled, ended = set(np.flatnonzero(blocks["hands_left"] == 0)), []
+    doubled, ended = set(np.flatnonzero(blocks["stacks"][:, 0] == 1)), []
     while doubled:
-        _, _, done, infos = envs.step(envs.action_masks().argmax(axis=1))
+        _, _, done, infos = envs.step(boldest(envs.action_masks()))
         ended += [infos[row]["episode"]["r"] for row in doubled if done[row]]
         doubled -= set(np.flatnonzero(done))
     assert min(ended) == -1  # it won a chip, and then lost both

@@ -18,6 +18,8 @@ BOTH = ["random", "greedy", "search:samples=4", "pretrained-v0", "pretrained-v1"
 AGENTS = [
     *((game, agent) for game in (cow_poke_v0, israeli_poker_v0) for agent in BOTH),
     *((cow_poke_v0, agent) for agent in ("caller", "maniac", "search-v0:samples=4")),
+    (cow_poke_v0, "plan:agent=greedy,samples=2"),
+    (cow_poke_v0, "resolve:agent=greedy,after=4"),
     (cow_poke_v0, "mixture:random=1,(search:samples=4)=2,pretrained-v0=1"),
 ]
 

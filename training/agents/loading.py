@@ -19,6 +19,7 @@ from pokerzoo.training.agents.names import (
     PLAN,
     PLAN_AGENTS,
     PRETRAINED,
+    RESOLVE,
     BuiltinName,
     FactoryName,
     MixtureName,
@@ -115,7 +116,7 @@ def _builtin(builtin: BuiltinName, spec: GameSpec, seed: int | None) -> Agent:
     keywords: dict[str, Any] = settings | agents
     if name == PLAN:
         return Planner(**keywords, seed=seed)
-    if name == "resolve":
+    if name == RESOLVE:
         from pokerzoo.training.agents.resolve import Resolver  # the solver imports agents
 
         return Resolver(**keywords, seed=seed)

@@ -38,7 +38,6 @@ from pokerzoo.training.frozen.cow_poke.reach import (
 from pokerzoo.training.frozen.cow_poke.sampled_showdowns import captures_left
 
 _PATIENCE = 24  # sowings alone, after which the search sets itself on the clock
-MOST_SOWINGS = _PATIENCE + 4  # the clock then needs four at most
 DEPTH, DEEPEST = 6, 7  # each sowing more costs up to seven times as much
 _GOOD_ENOUGH = 0.004  # less than one of a rival's 190 holdings
 _STRONG = make_grade(FLUSH, -1, -1)

@@ -39,8 +39,6 @@ class CowPokeSearchNetwork(Migrating, SlotNetwork):
     """
 
     reward_scale: Tensor  # the trainer sets it
-    waits_in_secret = True  # so `plan` can weigh a wait with few calls: see planning/waits.py
-    sows_by_search = True  # so its rollouts can share lone sowings: see planning/lone_sowings.py
 
     def __init__(
         self,
