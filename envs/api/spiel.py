@@ -179,7 +179,10 @@ def _player_counts(spec: GameSpec) -> range:
 def _parameters_of(spec: GameSpec) -> dict[str, Any]:
     """Write the options as numbers, flags or text with no commas, as OpenSpiel needs."""
     if spec.start and spec.start.origin:
-        raise ValueError("OpenSpiel's parameters cannot hold a start's origin or its to_move")
+        raise ValueError(
+            "OpenSpiel's parameters cannot hold a start's origin or its to_move: leave them out, "
+            "or save the position with as_start(public=True)"
+        )
     options = spec.option_values() | {"features": spec.features, "encoding": spec.encoding}
     options["start"] = ";".join(
         f"{name}:{' '.join(map(str, value)) if name in _LISTS else value}"
