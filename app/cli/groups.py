@@ -33,6 +33,7 @@ _AXIS_LABELS = {
     "steps": "learner steps",
     "seconds": "seconds, with evaluation",
     "train_seconds": "seconds of training",
+    "cpu_seconds": "CPU seconds of training",
 }
 
 

@@ -31,12 +31,13 @@ def test_the_baselines_had_equal_budgets(algorithm):
 
 def test_the_best_trial_is_trained_and_a_finished_benchmark_is_not_trained_again(tmp_path):
     command = "benchmark", "ppo", "--game", "cow_endgame_small", "--scale", "0.005", "--jobs", "1"
-    command += "--grid", "learning_rate=0,[4e-3,0]", "--out", tmp_path
+    command += "--grid", "learning_rate=1e6,0,[4e-3,0]", "--out", tmp_path
     assert pokerzoo(*command).code == 0
     text = (tmp_path / "results.json").read_text("utf-8")
     results = json.loads(text)
     row = results.pop("ppo,scale=0.005")
     assert results == baselines()
+    assert row["tuning"]["learning_rate=1e6"] is None  # it diverged
     assert row["settings"] == ["learning_rate=[4e-3,0]"]
     runs = sorted(tmp_path.glob("*/final/*/seed_*/config.toml"))
     assert [load_config(run).learning_rate[0] for run in runs] == [0.004] * SEEDS
