@@ -80,6 +80,13 @@ def solve(
     show(solution)
     if out and not solution.equilibrium:
         raise ValueError(f"this start is too large for an equilibrium, so {out} was not written")
+    of_whole_hands = [
+        agent.name
+        for agent, _ in solution.responses
+        if "whole hands (here a start)" in agent.table_differences(solution.spec)
+    ]
+    if of_whole_hands and not (solution.ranges or solution.boards):
+        say(f"To judge {of_whole_hands[0]} here as it would arrive, name it in --ranges too.")
     if not (agents_only or solution.equilibrium):
         say("This game is too large for an equilibrium, so only the agents were measured.")
 

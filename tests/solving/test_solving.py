@@ -1,6 +1,7 @@
 """The solver, against known figures and against play."""
 
 import json
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -124,3 +125,38 @@ def test_a_start_with_an_origin_is_solved_as_its_agents_know_it(israeli):
     origin = israeli.spec.start.hand_values()
     endgame = Endgame(israeli.spec.replace(start=played | {"origin": origin}))
     assert endgame.information_sets == israeli.information_sets
+
+
+def test_a_position_from_a_whole_hand_is_solved_from_the_agents_ranges():
+    spec = game_spec("cow_poke_race", max_bets=2)
+    position, agent = Position(spec, seed=4), load_agent("greedy", spec)
+    while position.table.round < 4:
+        position.step(agent.act(position.turn()))
+        if position.done:
+            position.restart()
+    saved = solve(position.as_spec(), ["greedy"])
+    public = solve(position.as_spec(public=True), ["greedy"], ranges="greedy")
+    even = solve(position.as_spec(public=True), ["greedy"])
+    figures = [each.responses[0][1].by_seat for each in (saved, public, even)]
+    assert figures[0] == figures[1] != figures[2]
+    assert (saved.to_dict()["ranges"], even.to_dict()["ranges"]) == ("greedy-v0", None)
+    assert evaluate(position.as_spec(), [saved.equilibrium.agent, "random"], deals=4).deals == 4
+
+
+def test_memory_does_not_grow_with_the_length_of_a_start():
+    def peak(raises):
+        options = {"max_bets": 1_000, "stack": 9 + 2 * raises}
+        position = Position(game_spec("cow_poke", **options), seed=1)
+        caller = load_agent("caller", position)
+        for _ in range(raises):
+            position.step(12)
+        while position.table.round < 4:
+            position.step(caller.act(position.turn()))
+        tracemalloc.start()
+        try:
+            assert Endgame(position.as_spec(public=True)).equilibrium(1).agent
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(900) < 1.5 * peak(10)

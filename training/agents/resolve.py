@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -73,10 +73,10 @@ class Resolver(Agent):
     def __init__(self, agent: Agent, after: int = 3, safe: bool = True, seed: Seed = 0):
         if agent.spec.game is not cow_poke_v0.GAME or agent.spec.num_players != 2:
             raise ValueError("resolve plays only Cow Poke for two players")
-        self.agent = self._opening = agent
+        self.agent, self.ignores_hole_order = agent, agent.ignores_hole_order
         self.after = whole_number("resolve's after", after, 0, _CAPTURES)
         self.safe = flag("resolve's safe", safe)
-        self.keeps_memory, self.ignores_hole_order = agent.keeps_memory, agent.ignores_hole_order
+        self._open_with(agent)
         settings = f"agent=({agent.id}),after={self.after},safe={str(self.safe).lower()}"
         self.name = self.id = f"resolve-v{VERSION}:{settings}"
         self._solutions: OrderedDict[Any, _Solution | None] = OrderedDict()
@@ -101,12 +101,10 @@ class Resolver(Agent):
 
     def components(self) -> list[tuple[float, Agent]]:
         """Each member of a mixture opens the hand in its own way, but all go on alike."""
-        parts = []
-        for share, member in self._opening.components():
-            part = copy.copy(self)
-            part._opening, part.keeps_memory = member, member.keeps_memory
-            parts.append((share, self if member is self._opening else part))
-        return list(parts)
+        return [
+            (share, self if member is self._opening else copy.copy(self)._open_with(member))
+            for share, member in self._opening.components()
+        ]
 
     def for_table(self, spec: GameSpec) -> Agent:
         self.agent.for_table(spec)
@@ -122,6 +120,17 @@ class Resolver(Agent):
 
     def _parts(self) -> Sequence[Agent]:
         return [self.agent]
+
+    def _state(self) -> dict[str, Any]:
+        return super()._state() | {"opening": self._opening}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        self._open_with(state["opening"])
+
+    def _open_with(self, agent: Agent) -> Self:
+        self._opening, self.keeps_memory = agent, agent.keeps_memory
+        return self
 
     def _solved(self, replay: Replay, hand: int, hole_cards: Array) -> Array | float:
         """Follow the solution from the earliest root that has one. Returns 0 if none has."""

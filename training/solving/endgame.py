@@ -1,7 +1,7 @@
 """Exact best responses and equilibria for a two-player start, and for agents by any name."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from pokerzoo.envs import GameSpec, game_spec
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.checks import one_of, positive_number, whole_number
+from pokerzoo.envs.checks import MAX_SEED, one_of, positive_number, whole_number
 from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.loading import spec_of
@@ -75,6 +76,22 @@ class Equilibrium(_Profile):
 
     value: float
     iterations: int
+
+
+def boards_of(game: Any, board_seed: int) -> Iterator[GameSpec]:
+    """Yield the endless sequence of boards that a seed names, which is the same in every release.
+
+    Args:
+        game: A name, an environment or a `GameSpec`, with two players and a start.
+        board_seed: Seed 0 is the test set, and 1 is for tuning. Train on any other.
+
+    Returns:
+        Each board as a game of its own: the start, with its face-up cards named.
+    """
+    spec = game_spec(game) if isinstance(game, str) else spec_of(game)
+    return Boards(as_players_know(spec)).of_seed(
+        whole_number("board_seed", board_seed, 0, MAX_SEED)
+    )
 
 
 class Endgame:
