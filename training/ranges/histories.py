@@ -22,7 +22,7 @@ class Histories:
             return tables.history_tokens(tables.rows, np.full(len(part), seat))
 
         self._shared = tokens_at(np.zeros(1, np.int64))[0, :-1]  # the last may be chance's pick
-        step = max(_EVENTS_PER_PASS // tree.most_moves, 1)
+        step = max(_EVENTS_PER_PASS // int(1 + tree.nodes["moves"].max()), 1)
         parts = [
             tokens_at(nodes[first : first + step])[:, len(self._shared) :].copy()
             for first in range(0, len(nodes), step)

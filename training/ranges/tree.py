@@ -1,6 +1,7 @@
 """The public tree of a start, and the engine's tables at its nodes, for any holding."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from pokerzoo.training.ranges.boards import checked_start
 from pokerzoo.training.ranges.holdings import Holdings
 from pokerzoo.training.ranges.walk import INFORMATION_SETS, LIMITS, NONE, RESULTS, Walk
 
+_LARGEST_REUSED_BYTES = 30 * 2**20
+
 
 class Tree:
     """A node is a point of the hand as both players know it. Parents come before their children.
@@ -21,22 +24,22 @@ class Tree:
         seen: The open places that each seat has seen, by a node's field `seen`.
         ends: The nodes at which the hand is over.
         showdowns: For each end, a number that it shares with those whose cards lie alike.
-        most_moves: The length of the longest hand, the start's moves included.
         information_sets: How many offer a choice. A pair of hole cards counts once.
     """
 
     def __init__(self, spec: GameSpec, limits: Mapping[str, int] = LIMITS):
-        start = checked_start(spec)
-        self.spec, self.holdings = spec, _holdings_of(spec, start.cards)
-        walk, levels, in_play, layouts = Walk(spec, self.holdings, limits), [], [], []
-        for nodes, tables in walk.levels():
+        self.spec, self.holdings = spec, _holdings_of(spec, checked_start(spec).cards)
+        # Once it has freed so large a block, glibc reuses the memory of each batch for the next.
+        np.empty(_LARGEST_REUSED_BYTES, np.uint8)
+        walk, batches, layouts = Walk(spec, self.holdings, limits), [], []
+        in_play = bytearray()  # which grows in place, where joining arrays would need room for two
+        for nodes, tables, going_on in walk.batches():
             over = nodes["legal"] == 0
-            levels.append(nodes)
-            in_play.append(_bytes_of(tables)[~over])
+            batches.append(nodes)
+            in_play += going_on.array.view(np.uint8).data if going_on else b""
             layouts.append(_cards_shown(tables, np.flatnonzero(over), nodes["seen"][over]))
-        self.nodes, self.seen = np.concatenate(levels), walk.seen
+        self.nodes, self.seen = np.concatenate(batches), walk.seen
         self.information_sets = walk.size[INFORMATION_SETS]
-        self.most_moves = len(start.actions) + len(levels)
         self.ends = np.flatnonzero(self.nodes["legal"] == 0)
         _, firsts, self.showdowns = np.unique(
             np.concatenate(layouts), return_index=True, return_inverse=True
@@ -46,8 +49,8 @@ class Tree:
             walk.check(RESULTS, deals[self.nodes["seen"][self.ends[firsts]]].sum())
 
         self._rows = np.cumsum(self.nodes["legal"] != 0) - 1  # in `_tables`
-        self._tables = TableBatch(spec, len(self.nodes) - len(self.ends))
-        np.concatenate(in_play, out=_bytes_of(self._tables))
+        self._tables = TableBatch(replace(spec, start=None), 1)  # only ever taken from
+        self._tables.array = np.frombuffer(in_play, spec.game.table_dtype)
         self._cards_turn_up = (self._tables.array["public"] & self.holdings.open_bits).any()
 
     def tables_at(self, nodes: Array, decks: Array) -> TableBatch:
@@ -88,10 +91,6 @@ def _holdings_of(spec: GameSpec, deck: Array) -> Holdings:
     holes, _markers, piles, _rest = np.split(deck >= 0, sizes)
     pairs = spec.game is cow_poke_v0.GAME and bool(piles.all() and not holes.any())
     return Holdings(deck, pairs)
-
-
-def _bytes_of(tables: TableBatch) -> Array:
-    return tables.array.view(np.uint8).reshape(len(tables.rows), -1)
 
 
 def _cards_shown(tables: TableBatch, rows: Array, seen: Array) -> Array:

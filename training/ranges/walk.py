@@ -3,7 +3,9 @@
 Which moves are legal never depends on the cards, so the walk deals any one deck.
 """
 
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.ranges.holdings import Holdings, Places
 
 NONE = -1
+_MOVES_PER_BATCH = 4_096
 NODE = np.dtype(
     [
         ("parent", np.int32),  # NONE at a root
@@ -22,6 +25,7 @@ NODE = np.dtype(
         ("pick", np.int8),  # the seat that chance then picked, or NOBODY
         ("player", np.int8),
         ("legal", np.int64),  # a bit for each move; none once the hand is over
+        ("moves", np.int32),  # made in the hand, the start's included
         ("chance", np.float64),  # of the picks on the way here
         ("seen", np.int32),  # a number in `Walk.seen`
         ("last_choice", np.int32, (2,)),  # by seat, the node that its latest choice led to
@@ -57,7 +61,7 @@ def check_size(what: str, count: int, limit: int) -> None:
 
 
 class Walk:
-    """Visits the nodes by depth, and raises `TooLarge` as soon as a count passes its limit."""
+    """Visits the nodes in batches, and raises `TooLarge` as soon as a count passes its limit."""
 
     def __init__(self, spec: GameSpec, holdings: Holdings, limits: Mapping[str, int]):
         self.size, self._limits = dict.fromkeys(limits, 0), limits
@@ -66,15 +70,23 @@ class Walk:
         self._in_view = np.zeros((0, 2), np.int64)  # each entry of `seen`, as bits
         self._counts = np.zeros((0, 3), np.int64)  # its holdings by seat, and its deals
 
-    def levels(self) -> Iterator[tuple[Array, TableBatch]]:
-        """Yield the nodes at each depth, and a table for each."""
-        nodes, tables = self._roots()
-        while len(nodes):
+    def batches(self) -> Iterator[tuple[Array, TableBatch, TableBatch | None]]:
+        """Yield the nodes in the order of their numbers, their tables, and those still in play."""
+        waiting: deque[Callable[[], tuple[Array, TableBatch]]] = deque([self._roots])
+        while waiting:
+            nodes, tables = waiting.popleft()()
             self._note_cards(nodes, tables.array)
-            first = self.size[NODES]
+            rows = np.flatnonzero(nodes["legal"])
+            parents, numbers = nodes.take(rows), self.size[NODES] + rows
             self._count(nodes)
-            yield nodes, tables
-            nodes, tables = self._children(nodes, tables, first)
+            in_play = tables.take(rows) if len(rows) else None
+            yield nodes, tables, in_play
+            if in_play is None:
+                continue
+            moves = _set_bits(parents["legal"], self._spec.num_actions)
+            for first in range(0, len(moves[0]), _MOVES_PER_BATCH):
+                some = (each[first : first + _MOVES_PER_BATCH] for each in moves)
+                waiting.append(partial(self._children, parents, numbers, in_play, *some))
 
     def check(self, what: str, count: int) -> None:
         check_size(what, count, self._limits[what])
@@ -91,11 +103,9 @@ class Walk:
         nodes["chance"], nodes["seen"] = 1 / count, self._number_of(((), ()), tables.array[0])
         return _filled_in(nodes, tables.array), tables
 
-    def _children(self, nodes: Array, tables: TableBatch, first: int) -> tuple[Array, TableBatch]:
-        rows, actions = _set_bits(nodes["legal"], self._spec.num_actions)
-        if not len(rows):
-            return nodes[:0], tables
-        self.check(NODES, self.size[NODES] + len(rows))
+    def _children(
+        self, nodes: Array, numbers: Array, tables: TableBatch, rows: Array, actions: Array
+    ) -> tuple[Array, TableBatch]:
         after = _played(tables, rows, actions, np.zeros(len(rows), np.int8))
         both = (after.array["drawn"] != NOBODY) & (after.array["draw_candidates"] == 0b11)
         if both.any():
@@ -104,7 +114,7 @@ class Walk:
             both = np.append(both, both[both])
 
         children = nodes.take(rows)
-        children["parent"], children["action"] = first + rows, actions
+        children["parent"], children["action"] = numbers[rows], actions
         children["chance"] /= 1 + both
         chosen = np.flatnonzero(has_choice(children))
         movers = children["player"][chosen]
@@ -163,9 +173,9 @@ def _played(tables: TableBatch, rows: Array, actions: Array, picks: Array) -> Ta
 
 
 def _filled_in(nodes: Array, tables: Array) -> Array:
-    nodes["pick"], nodes["player"], nodes["legal"] = (
-        tables[f] for f in ("drawn", "player", "legal")
-    )
+    nodes["pick"] = tables["drawn"]
+    for field in ("player", "legal", "moves"):
+        nodes[field] = tables[field]
     return nodes
 
 

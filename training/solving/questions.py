@@ -25,7 +25,6 @@ from pokerzoo.training.solving.strategies import Strategies
 Turns = dict[str, Array]
 _SETS_PER_QUESTION, _TOKENS_PER_QUESTION = 2**10, 2**18
 _RULED_OUT = 1e-20  # of the mean weight: what is left of a holding that cannot explain a move
-_LARGEST_REUSED_BYTES = 30 * 2**20
 
 
 class Arrival(NamedTuple):
@@ -56,8 +55,6 @@ class Questions:
         kinds, self._kinds = np.unique(tree.nodes["seen"][seat.nodes], return_inverse=True)
         self._places = [tree.seen[kind][seat.seat] for kind in kinds]
         self._first_decks = np.cumsum([0, *map(tree.holdings.count, self._places)])
-        # Once it has freed so large a block, glibc reuses the memory of each batch for the next.
-        np.empty(_LARGEST_REUSED_BYTES, np.uint8)
 
     def even_arrival(self) -> Arrival:
         return Arrival(np.ones((1, self._tree.holdings.orders, self._seat.root.stop)))
