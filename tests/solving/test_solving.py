@@ -112,7 +112,7 @@ def test_a_damaged_table_is_refused(israeli, tmp_path, change, cause):
         (game_spec("cow_poke", num_players=3, start={"actions": [11]}), "two players"),
         (game_spec("israeli_poker", start={"actions": [0]}), "too large.*Name more"),
         (game_spec("cow_endgame_small", max_bets=1_000, stack=10**6), "too large.*max_bets"),
-        (DEEP_STACKS, "over 500,000 public states"),
+        (DEEP_STACKS, "over 2,500 moves to come"),
     ],
 )
 def test_what_cannot_be_solved_is_refused(spec, cause):

@@ -1,7 +1,6 @@
 """The public tree of a start, and the engine's tables at its nodes, for any holding."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,14 @@ from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, NUM_PILES, PILE_CARDS
 from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.ranges.boards import checked_start
 from pokerzoo.training.ranges.holdings import Holdings
-from pokerzoo.training.ranges.walk import INFORMATION_SETS, LIMITS, NONE, RESULTS, Walk
+from pokerzoo.training.ranges.walk import (
+    INFORMATION_SETS,
+    LIMITS,
+    NONE,
+    RESULTS,
+    Walk,
+    joined_nodes,
+)
 
 _LARGEST_REUSED_BYTES = 30 * 2**20
 
@@ -32,13 +38,11 @@ class Tree:
         # Once it has freed so large a block, glibc reuses the memory of each batch for the next.
         np.empty(_LARGEST_REUSED_BYTES, np.uint8)
         walk, batches, layouts = Walk(spec, self.holdings, limits), [], []
-        in_play = bytearray()  # which grows in place, where joining arrays would need room for two
-        for nodes, tables, going_on in walk.batches():
+        for nodes, tables in walk.batches():
             over = nodes["legal"] == 0
             batches.append(nodes)
-            in_play += going_on.array.view(np.uint8).data if going_on else b""
             layouts.append(_cards_shown(tables, np.flatnonzero(over), nodes["seen"][over]))
-        self.nodes, self.seen = np.concatenate(batches), walk.seen
+        self.nodes, self.seen = joined_nodes(batches), walk.seen
         self.information_sets = walk.size[INFORMATION_SETS]
         self.ends = np.flatnonzero(self.nodes["legal"] == 0)
         _, firsts, self.showdowns = np.unique(
@@ -49,8 +53,7 @@ class Tree:
             walk.check(RESULTS, deals[self.nodes["seen"][self.ends[firsts]]].sum())
 
         self._rows = np.cumsum(self.nodes["legal"] != 0) - 1  # in `_tables`
-        self._tables = TableBatch(replace(spec, start=None), 1)  # only ever taken from
-        self._tables.array = np.frombuffer(in_play, spec.game.table_dtype)
+        self._tables = walk.in_play()
         self._cards_turn_up = (self._tables.array["public"] & self.holdings.open_bits).any()
 
     def tables_at(self, nodes: Array, decks: Array) -> TableBatch:

@@ -3,23 +3,24 @@
 Which moves are legal never depends on the cards, so the walk deals any one deck.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+import copy
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from pokerzoo.envs import GameSpec
-from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.arrays import Array, copy_of
 from pokerzoo.envs.compile.bits import bit_indices
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.ranges.holdings import Holdings, Places
 
 NONE = -1
-_MOVES_PER_BATCH = 4_096
+_PARENTS_PER_BATCH = 2_048
 NODE = np.dtype(
     [
+        ("number", np.int32),
         ("parent", np.int32),  # NONE at a root
         ("action", np.int8),  # the move that leads here
         ("pick", np.int8),  # the seat that chance then picked, or NOBODY
@@ -37,9 +38,10 @@ Seen = tuple[Places, ...]  # by seat, the open places that it has seen; a showdo
 
 NODES, INFORMATION_SETS = "public states", "information sets"
 DEALS, PAYOFFS = "ways to deal the cards that come into play", "payoffs"
-RESULTS = "results of different showdowns"
+RESULTS, DEPTH = "results of different showdowns", "moves to come in one line of play"
 LIMITS = {
     NODES: 500_000,
+    DEPTH: 2_500,
     INFORMATION_SETS: 40_000_000,
     DEALS: 2_000_000,
     RESULTS: 150_000_000,
@@ -67,26 +69,35 @@ class Walk:
         self.size, self._limits = dict.fromkeys(limits, 0), limits
         self.seen: list[Seen] = []
         self._spec, self._holdings = spec, holdings
+        self._blank = TableBatch(replace(spec, start=None), 1)
+        self._in_play = bytearray()  # grows in place, where joining arrays would need room for two
         self._in_view = np.zeros((0, 2), np.int64)  # each entry of `seen`, as bits
         self._counts = np.zeros((0, 3), np.int64)  # its holdings by seat, and its deals
 
-    def batches(self) -> Iterator[tuple[Array, TableBatch, TableBatch | None]]:
-        """Yield the nodes in the order of their numbers, their tables, and those still in play."""
-        waiting: deque[Callable[[], tuple[Array, TableBatch]]] = deque([self._roots])
-        while waiting:
-            nodes, tables = waiting.popleft()()
+    def batches(self) -> Iterator[tuple[Array, TableBatch]]:
+        """Yield the nodes in the order of their numbers, and a table for each."""
+        (nodes, tables), waiting, first = self._roots(), np.zeros(0, NODE), 0
+        start_moves = nodes["moves"][0]
+        while True:
             self._note_cards(nodes, tables.array)
-            rows = np.flatnonzero(nodes["legal"])
-            parents, numbers = nodes.take(rows), self.size[NODES] + rows
             self._count(nodes)
-            in_play = tables.take(rows) if len(rows) else None
-            yield nodes, tables, in_play
-            if in_play is None:
-                continue
-            moves = _set_bits(parents["legal"], self._spec.num_actions)
-            for first in range(0, len(moves[0]), _MOVES_PER_BATCH):
-                some = (each[first : first + _MOVES_PER_BATCH] for each in moves)
-                waiting.append(partial(self._children, parents, numbers, in_play, *some))
+            self.check(DEPTH, nodes["moves"].max() - start_moves)
+            yield nodes, tables
+            rows = np.flatnonzero(nodes["legal"])
+            if len(rows):
+                self._in_play += copy_of(tables.array, rows).view(np.uint8).data
+                waiting = joined_nodes([waiting, nodes.take(rows)])
+            if not len(waiting):
+                return
+            parents, waiting = np.split(waiting, [_PARENTS_PER_BATCH])
+            nodes, tables = self._children(parents, first)
+            first += len(parents)
+
+    def in_play(self) -> TableBatch:
+        """Return the tables of the nodes so far that are not ends. Only `take` from them."""
+        tables = copy.copy(self._blank)
+        tables.array = np.frombuffer(self._in_play, self._spec.game.table_dtype)
+        return tables
 
     def check(self, what: str, count: int) -> None:
         check_size(what, count, self._limits[what])
@@ -99,26 +110,28 @@ class Walk:
         count = len(np.unique(tables.array["drawn"]))
         tables = tables.take(tables.rows[:count])
         nodes = np.zeros(count, NODE)
+        nodes["number"] = range(count)
         nodes["parent"] = nodes["action"] = nodes["last_choice"] = NONE
         nodes["chance"], nodes["seen"] = 1 / count, self._number_of(((), ()), tables.array[0])
         return _filled_in(nodes, tables.array), tables
 
-    def _children(
-        self, nodes: Array, numbers: Array, tables: TableBatch, rows: Array, actions: Array
-    ) -> tuple[Array, TableBatch]:
-        after = _played(tables, rows, actions, np.zeros(len(rows), np.int8))
+    def _children(self, nodes: Array, first: int) -> tuple[Array, TableBatch]:
+        """The tables of `nodes` begin at row `first` of those in play."""
+        (rows, actions), tables = _set_bits(nodes["legal"], self._spec.num_actions), self.in_play()
+        after = _played(tables, first + rows, actions, np.zeros(len(rows), np.int8))
         both = (after.array["drawn"] != NOBODY) & (after.array["draw_candidates"] == 0b11)
         if both.any():
             rows, actions = (np.append(each, each[both]) for each in (rows, actions))
-            after = _played(tables, rows, actions, np.arange(len(rows)) >= len(both))
+            after = _played(tables, first + rows, actions, np.arange(len(rows)) >= len(both))
             both = np.append(both, both[both])
 
         children = nodes.take(rows)
-        children["parent"], children["action"] = numbers[rows], actions
+        children["parent"], children["action"] = children["number"], actions
+        children["number"] = self.size[NODES] + np.arange(len(rows))
         children["chance"] /= 1 + both
         chosen = np.flatnonzero(has_choice(children))
         movers = children["player"][chosen]
-        children["last_choice"][chosen, movers] = self.size[NODES] + chosen
+        children["last_choice"][chosen, movers] = children["number"][chosen]
         children["choices_made"][chosen, movers] += 1
         return _filled_in(children, after.array), after
 
@@ -159,6 +172,11 @@ class Walk:
         for what, count in counts.items():
             self.size[what] += int(count)
             self.check(what, self.size[what])
+
+
+def joined_nodes(parts: list[Array]) -> Array:
+    """Concatenate them by bytes, where NumPy would go field by field."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(NODE)
 
 
 def has_choice(nodes: Array) -> Array:
