@@ -1,4 +1,4 @@
-"""Train an agent for each game by self-play, then show how it does: what `make demo` runs."""
+"""Train an agent in two games by self-play, then show how good it is: what `make demo` runs."""
 
 import subprocess
 import sys
@@ -6,8 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-GAMES = ("israeli_poker", "cow_poke_race")
-RIVALS = ("random", "greedy", "search")
+GAMES = ("cow_poke_late", "israeli_poker")
 FOLDER = Path("runs") / time.strftime("demo-%Y%m%d-%H%M%S")
 
 
@@ -24,10 +23,17 @@ def train(game: str) -> None:
         sys.exit(training.returncode)
 
 
+def show(heading: str, command: str, game: str, *arguments: object) -> None:
+    print(f"\n{heading}\n", flush=True)
+    words = pokerzoo(command, game, f"{game}_agent", "greedy", "random", *arguments)
+    subprocess.run(words, check=True, cwd=FOLDER)  # from there, the agent has a short name
+
+
 print("Training both games, one on each core.", flush=True)
 with ThreadPoolExecutor(len(GAMES)) as pool:
     list(pool.map(train, GAMES))
-for game in GAMES:
-    print(flush=True)
-    league = pokerzoo("league", game, f"{game}_agent", *RIVALS, "--deals", 1000)
-    subprocess.run(league, check=True, cwd=FOLDER)  # from there, the agent has a short name
+show("Israeli Poker is judged by play.", "league", "israeli_poker", "--deals", 1000)
+show(
+    "Cow Poke is judged exactly, on boards that the agent never saw. An equilibrium has 0.",
+    *("solve", "cow_poke_late", "--agents-only", "--boards", 128),
+)
