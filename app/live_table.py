@@ -24,11 +24,10 @@ from pokerzoo.opinions import (
     load_with_notices,
     next_opinion,
     opinion_after,
-    ranges_at,
     recall_notice,
 )
 from pokerzoo.training.agents import Agent
-from pokerzoo.training.ranges import Ranges
+from pokerzoo.training.ranges import Ranges, ranges
 
 NO_TORCH_NOTICE = "The agent pretrained needs the extra 'train', so search stands in for it."
 
@@ -165,7 +164,7 @@ class LiveTable:
         seat = position.player if self.seat is None else self.seat
         view = View.of(position, seat, self._names)
         agents = [self._adviser(name or self.coach) for name in self.lineup]
-        return Beliefs.of(view, ranges_at(position, agents, seat))
+        return Beliefs.of(view, ranges(position, agents, seat))
 
     def _adviser(self, name: str) -> Agent:
         if name not in self._advisers:

@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,6 @@ from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.drawing.view import Choice
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.training.agents import Agent, load_agent
-from pokerzoo.training.ranges import Ranges, ranges
 
 Move = tuple[Position, int]  # and the action taken there
 RECALLED_TURNS = 500  # an agent with memory is reminded of so many at most
@@ -64,11 +63,6 @@ def opinion_after(agent: Agent, earlier: Iterable[Move], position: Position) -> 
     for turn, _ in turns:
         agent.action_probs(turn)
     return next_opinion(agent, position)
-
-
-def ranges_at(position: Position, agents: Sequence[Agent], observer: int | None) -> Ranges:
-    """An agent that searches is too slow to ask about every holding, so its sketch answers."""
-    return ranges(position, [agent.sketch for agent in agents], observer)
 
 
 def recall_notice(name: str) -> str:

@@ -52,7 +52,7 @@ def table_app(
     app.include_router(table_routes(tables))
 
     def preset(spec: GameSpec) -> Json:
-        names = offers.names(spec)
+        names = offers.names(spec if spec.start else spec.game.spec())  # the form may change seats
         return {
             **rules_of(spec),
             "agents": dict(zip(names, short_names(names, _LABEL_LENGTH), strict=True)),

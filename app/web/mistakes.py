@@ -100,13 +100,15 @@ def _chance_remains(now: Decision, later: Decision, is_next_move: bool) -> bool:
 
 
 class Lineup(Agent):
-    """A model of the rivals in which each seat, counted from the dealer's left, has its agent."""
+    """A model of the rivals in which each seat has its agent."""
 
-    def __init__(self, agents: Sequence[Agent]):
-        self._agents = [agent.sketch for agent in agents]  # as a planner does
+    def __init__(self, agents: Sequence[Agent], is_sketch: bool = False):
+        self._agents = agents
         self.reads_history = any(agent.reads_history for agent in agents)
         self.keeps_memory = any(agent.keeps_memory for agent in agents)
         super().__init__(agents[0].spec)
+        if not is_sketch and any(agent.sketch is not agent for agent in agents):
+            self.sketch = Lineup([agent.sketch for agent in agents], is_sketch=True)
 
     def probabilities(self, turns: Turns) -> Array:
         probabilities = np.zeros(turns["action_mask"].shape)

@@ -10,7 +10,14 @@ from pokerzoo.envs.registry import endgame_names, find_game, game_names
 from pokerzoo.live_table import default_agent
 from pokerzoo.opinions import load_with_notices
 from pokerzoo.training.agents import builtin_names
-from pokerzoo.training.agents.names import BuiltinName, MixtureName, parts_of
+from pokerzoo.training.agents.names import (
+    PLAN,
+    PRETRAINED,
+    RESOLVE,
+    BuiltinName,
+    MixtureName,
+    parts_of,
+)
 
 
 class Offers:
@@ -38,6 +45,8 @@ class Offers:
         return list(dict.fromkeys([*_runnable_builtins(spec), *given]))
 
     def check(self, name: str, spec: GameSpec) -> None:
+        if name == RESOLVE and spec.num_players > 2:
+            raise ValueError(f"{RESOLVE} plays only at a table of two")
         if name not in self.names(spec):
             raise ValueError(unknown_name("agent", name, self.names(spec)))
 
@@ -72,7 +81,7 @@ def _covers(played: GameSpec, spec: GameSpec) -> bool:
 
 
 def _runnable_builtins(spec: GameSpec) -> list[str]:
-    unavailable = {"pretrained", "plan"} if missing_from("train") else set()
+    unavailable = {PRETRAINED, PLAN, RESOLVE} if missing_from("train") else set()
     return [name for name in builtin_names(spec) if name not in unavailable]
 
 

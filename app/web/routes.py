@@ -156,7 +156,7 @@ def study_routes(find_study: Callable[..., Study], tables: OpenTables) -> APIRou
             }
             for choice in seen.choices()
         ]
-        notices = study.planner(hand, decision.seat)[1]
+        notices = study.planner(hand, decision.seat, step)[1]
         return {"moves": moves, "played": played, "decimals": decision.decimals, "notices": notices}
 
     @routes.get("/{hand}/{step}/start")

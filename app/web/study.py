@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
-from pokerzoo.envs import GameSpec
+from pokerzoo.envs import GameSpec, cow_poke_v0
 from pokerzoo.envs.checks import shown, whole_number
 from pokerzoo.envs.drawing.story import Beat, action_between, beat_at
 from pokerzoo.envs.drawing.words import YOU, listed, short_names
@@ -21,15 +21,15 @@ from pokerzoo.opinions import (
     Opinion,
     load_with_notices,
     opinion_after,
-    ranges_at,
     recall_notice,
 )
 from pokerzoo.recorded import as_played, recorded_policy
 from pokerzoo.training.agents import Agent
 from pokerzoo.training.agents.names import PLAN, BuiltinName, parse_name
 from pokerzoo.training.agents.planning import Planner
+from pokerzoo.training.agents.resolve import Resolver
 from pokerzoo.training.arena import RecordIndex
-from pokerzoo.training.ranges import Ranges
+from pokerzoo.training.ranges import Ranges, ranges
 from pokerzoo.web.hand_list import HandIndex
 from pokerzoo.web.mistakes import Decision, Lineup
 from pokerzoo.web.offers import Offers
@@ -126,7 +126,7 @@ class Study:
         position, known = self.position(hand, step), self._decisions(hand)
         with self._asking:
             if step not in known:
-                planner, _ = self.planner(hand, position.player)
+                planner, _ = self.planner(hand, position.player, step)
                 planner.reseed(0)
                 played = action_between(position, self._positions(hand - 1)[step + 1])
                 known[step] = Decision.of(planner, position, played)
@@ -135,12 +135,11 @@ class Study:
     def ranges(self, hand: int, step: int, seat: int | None) -> tuple[Ranges, list[str]]:
         """As this seat knows them, or an onlooker, and what to bear in mind about them."""
         position = self.position(hand, step)
-        rivals = [None if at == seat else each for at, each in enumerate(self.seated(hand))]
-        models, stand_ins = self._models(position.game_spec, rivals)
+        models, stand_ins = self._models(position.game_spec, self._rivals(hand, seat))
         with self._asking:
             for model in models:
                 model.reseed(0)
-            return ranges_at(position, models, seat), [f"Here {each}." for each in stand_ins]
+            return ranges(position, models, seat), [f"Here {each}." for each in stand_ins]
 
     def review(self, hand: int, seat: int | None, seconds: float) -> Review:
         """Value the decisions of one seat or of all, and stop after about so long."""
@@ -162,12 +161,12 @@ class Study:
             notices += self.planner(hand, mover)[1]
         return Review({step: known[step] for step in steps if step in known}, len(steps), notices)
 
-    def planner(self, hand: int, seat: int) -> tuple[Agent, list[str]]:
-        """The one that values this seat's moves, and what to bear in mind about it."""
-        dealt, seated = self._positions(hand - 1)[0], self.seated(hand)
-        clockwise = [(dealt.table.dealer + 1 + each) % len(seated) for each in range(len(seated))]
-        rivals = tuple(None if each == seat else seated[each] for each in clockwise)
-        return self._planner(dealt.game_spec, rivals)
+    def planner(self, hand: int, seat: int, step: int = 0) -> tuple[Agent, list[str]]:
+        """The one that values this seat's move, and what to bear in mind about it."""
+        position = self._positions(hand - 1)[step]
+        spec = position.game_spec
+        captures = int(position.table.round) if spec.game is cow_poke_v0.GAME else 0
+        return self._planner(spec, self._rivals(hand, seat), captures)
 
     def to_load(self, seated: Seated, spec: GameSpec) -> str | None:
         """None for a person, and for an agent that may not be loaded or cannot play this."""
@@ -192,6 +191,10 @@ class Study:
             raise ValueError("no hand is over yet")
         return whole_number("hand", hand, 1, len(self.hands)) - 1
 
+    def _rivals(self, hand: int, seat: int | None) -> tuple[Seated | None, ...]:
+        """Who sat in each seat, with None for this one."""
+        return tuple(None if at == seat else each for at, each in enumerate(self.seated(hand)))
+
     def _replay(self, index: int) -> list[Position]:
         return as_played(self.hands.positions(index))
 
@@ -200,12 +203,19 @@ class Study:
         names = [seated.name for seated in self.seated(hand)]
         return beat_at(self._positions(hand - 1), step, seat, names)
 
-    def _plan(self, spec: GameSpec, rivals: Sequence[Seated | None]) -> tuple[Agent, list[str]]:
+    def _plan(
+        self, spec: GameSpec, rivals: Sequence[Seated | None], captures: int
+    ) -> tuple[Agent, list[str]]:
         """A `plan` is given the models of the others."""
         if (settings := self._plan_settings(spec)) is None:
             return self._load(self._offers.planner, spec)
         agent, notices = self._load(settings["agent"], spec)
         models, stand_ins = self._models(spec, rivals)
+        for seat, model in enumerate(models):
+            # It would solve each rollout's board. Until it takes over, its range is its agent's.
+            if rivals[seat] and isinstance(model, Resolver) and captures < model.after:
+                models[seat] = model.agent
+                stand_ins.append(f"up to capture {model.after}, resolve's agent stands in for it")
         distinct = {model for model, rival in zip(models, rivals, strict=True) if rival}
         model = distinct.pop() if len(distinct) == 1 else Lineup(models)
         notices = notices + [f"In the values of the moves, {each}" for each in stand_ins]

@@ -122,6 +122,19 @@ def test_a_game_on_boards_is_a_game_of_its_own(visit, table_address, title):
     expect(page.locator("#log li", has_text="Play is taken up")).to_have_count(2)
 
 
+def test_resolve_is_a_rival_at_a_table_of_two(visit, table_address):
+    page = visit(table_address)
+    fill_form(page, "Cow Poke race", "resolve", num_players=3)
+    page.click("#deal")
+    expect(page.locator("#setup-error")).to_have_text("resolve plays only at a table of two")
+    sit_down(page, "Cow Poke late", "resolve")
+    page.keyboard.press("?")
+    expect(page.locator("#coach-note")).to_have_text("resolve would play:")
+    expect(page.locator("#ranges h3")).to_have_text("resolve")
+    play_out(page, lambda: page.locator("#buttons button").first.click(delay=600))
+    expect(page.locator("#log")).to_contain_text("resolve sows")
+
+
 def test_a_start_shows_its_house_rules_but_offers_no_reset(visit, table_address):
     table = open_table(table_address, "cow_endgame_small", [None, "caller"], ante=2)
     page = visit(table_address, table)

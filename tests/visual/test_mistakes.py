@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from visual.kit import site
 
@@ -64,9 +66,9 @@ def test_each_rival_is_modelled_by_the_agent_that_sat_there(tmp_path):
     for hand in range(1, len(index) + 1):
         names = [seated.name for seated in hands.seated(hand)]
         position = hands.position(hand, 0)
-        model = hands.planner(hand, names.index("random"))[0]._players.rivals
+        model = hands.planner(hand, names.index("random"))[0].model
         for name in "caller", "maniac":
-            seat = (names.index(name) - position.table.dealer - 1) % 3
+            seat = names.index(name)
             odds = model.action_probs({**position.observe(position.player), "seat": seat})
             assert odds[12] == (name == "maniac")
 
@@ -78,3 +80,17 @@ def test_the_review_keeps_to_the_followed_seat_and_to_a_long_hands_end(record_fi
     assert review["total"] == 8
     assert review["notices"] == ["Only this hand's last 8 decisions are searched"]
     assert {row["mover"] for row in review["mistakes"]} == {"random #1"}
+
+
+def test_rollouts_ask_resolve_only_once_it_has_one_board_to_solve(tmp_path):
+    path = tmp_path / "hands.jsonl"
+    evaluate("cow_poke_late", ["caller", "caller"], deals=2, record=path)
+    names = ["caller", "resolve:agent=caller"]
+    record = json.loads(path.read_text().splitlines()[0]) | {"agents": names, "ids": names}
+    path.write_text(json.dumps(record))
+    hands = study.Study(RecordIndex(path), Offers(planner=PLANNER), None)
+    (early, notices), (late, none) = (
+        hands.planner(1, 0, step) for step in (0, hands.last_step(1) - 1)
+    )
+    assert (early.model.id, late.model.agent.id, none) == ("caller-v0", "caller-v0", [])
+    assert "resolve's agent stands in" in notices[0]
