@@ -1,17 +1,15 @@
 """What a planner expects of each move of a finished hand, and the few moves that were mistakes."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.engine.table import places_seen
 from pokerzoo.opinions import turn_for
 from pokerzoo.training.agents import Agent
-from pokerzoo.training.agents.base import Turns, ask, some_of
 
 MAX_MISTAKES = 5
 _NOISE = 3  # standard errors: the best of many moves is partly the luckiest
@@ -97,31 +95,3 @@ def _chance_remains(now: Decision, later: Decision, is_next_move: bool) -> bool:
     """
     missed_again = later.values[later.played].is_worse and later.best == now.best
     return now.seen == later.seen and (is_next_move or missed_again)
-
-
-class Lineup(Agent):
-    """A model of the rivals in which each seat has its agent."""
-
-    def __init__(self, agents: Sequence[Agent], is_sketch: bool = False):
-        self._agents = agents
-        self.reads_history = any(agent.reads_history for agent in agents)
-        self.keeps_memory = any(agent.keeps_memory for agent in agents)
-        super().__init__(agents[0].spec)
-        if not is_sketch and any(agent.sketch is not agent for agent in agents):
-            self.sketch = Lineup([agent.sketch for agent in agents], is_sketch=True)
-
-    def probabilities(self, turns: Turns) -> Array:
-        probabilities = np.zeros(turns["action_mask"].shape)
-        for seat in np.unique(turns["seat"]):
-            rows = turns["seat"] == seat
-            probabilities[rows] = ask(self._agents[seat], some_of(turns, rows))
-        return probabilities
-
-    def reset(self, tables: Array | None = None) -> None:
-        for agent in self._agents:
-            agent.reset(tables)
-
-    def reseed(self, seed: int | None) -> None:
-        super().reseed(seed)
-        for agent in self._agents:
-            agent.reseed(int(self.random.integers(2**63)))

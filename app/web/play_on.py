@@ -33,12 +33,12 @@ class Sequel(NamedTuple):
         for seat, seated in enumerate(study.seated(hand)):
             loaded, name = None, YOU
             if seat != person:
-                loaded, name = study.to_load(seated, sequel.spec), seated.name
+                loaded, name = study.cast.to_load(seated, sequel.spec), seated.name
                 if loaded is None:
                     loaded = name = study.coach
-                    sequel.notices.append(study.stand_in_notice(name, seated))
+                    sequel.notices.append(study.cast.stand_in_notice(name, seated))
                 else:
-                    sequel.notices.extend(study.change_notices(loaded, seated, sequel.spec))
+                    sequel.notices.extend(study.cast.change_notices(loaded, seated, sequel.spec))
             sequel.lineup.append(loaded)
             sequel.names.append(name)
         return sequel

@@ -3,15 +3,13 @@
 import re
 import threading
 import time
-from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, islice, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pokerzoo.envs import GameSpec, cow_poke_v0
+from pokerzoo.envs import cow_poke_v0
 from pokerzoo.envs.checks import shown, whole_number
 from pokerzoo.envs.drawing.story import Beat, action_between, beat_at
-from pokerzoo.envs.drawing.words import YOU, listed, short_names
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.envs.engine.table import NOBODY
 from pokerzoo.live_table import default_agent
@@ -19,29 +17,21 @@ from pokerzoo.opinions import (
     RECALLED_TURNS,
     Move,
     Opinion,
-    load_with_notices,
     opinion_after,
     recall_notice,
 )
 from pokerzoo.recorded import as_played, recorded_policy
 from pokerzoo.training.agents import Agent
-from pokerzoo.training.agents.names import PLAN, BuiltinName, parse_name
-from pokerzoo.training.agents.planning import Planner
-from pokerzoo.training.agents.resolve import Resolver
 from pokerzoo.training.arena import RecordIndex
 from pokerzoo.training.ranges import Ranges, ranges
+from pokerzoo.web.cast import Cast, Seated
 from pokerzoo.web.hand_list import HandIndex
-from pokerzoo.web.mistakes import Decision, Lineup
+from pokerzoo.web.mistakes import Decision
 from pokerzoo.web.offers import Offers
 
 MAX_DECISIONS = 300  # the latest of a hand, that are searched for mistakes
 _HANDS_KEPT = 8
 _VIEW = re.compile(r"all|seat:(?P<seat>.*)|agent(@(?P<rather>\d))?:(?P<agent>.*)", re.DOTALL)
-
-
-class Seated(NamedTuple):
-    name: str
-    id: str
 
 
 class Review(NamedTuple):
@@ -61,10 +51,9 @@ class Study:
         self.hands = hands
         self.default_view = "all" if seat is None else f"seat:{seat}"
         self.coach = coach or default_agent()
-        self._offers, self._person = offers, seat if coach else None
+        self.cast, self._person = Cast(offers, self.coach), seat if coach else None
         self._positions = lru_cache(_HANDS_KEPT)(self._replay)
         self._decisions = lru_cache(_HANDS_KEPT)(lambda _: dict[int, Decision]())
-        self._load, self._planner = lru_cache(16)(load_with_notices), lru_cache(16)(self._plan)
         self._asking = threading.Lock()  # an agent answers one question at a time
         self.beat = lru_cache(1024)(self._beat)
 
@@ -101,7 +90,7 @@ class Study:
         position = self.position(hand, step)
         mover, spec = self.seated(hand)[position.player], position.game_spec
         is_person = position.player == self._person
-        name = self.coach if is_person else self.to_load(mover, spec)
+        name = self.coach if is_person else self.cast.to_load(mover, spec)
         hands = self.hands
         recorded = (
             recorded_policy(hands, hand, position) if isinstance(hands, RecordIndex) else None
@@ -110,7 +99,7 @@ class Study:
             return Opinion(mover.name, recorded, None), []
         if name is None:
             raise ValueError(f"{mover.name} is not loaded: name it with --agent to see its odds")
-        agent, notices = self._load(name, spec)
+        agent, notices = self.cast.load(name, spec)
         earlier = self._earlier_moves(hand, step) if agent.keeps_memory else []
         with self._asking:
             agent.reseed(0)  # so that it gives the same answer every time
@@ -119,7 +108,7 @@ class Study:
             opinion = opinion._replace(probabilities=recorded)
         elif len(earlier) > RECALLED_TURNS:
             notices = [*notices, recall_notice(name)]
-        return opinion, notices + ([] if is_person else self.change_notices(name, mover, spec))
+        return opinion, notices + ([] if is_person else self.cast.change_notices(name, mover, spec))
 
     def decision(self, hand: int, step: int) -> Decision:
         """With the values of its moves, against the agents that really sat at the table."""
@@ -135,7 +124,7 @@ class Study:
     def ranges(self, hand: int, step: int, seat: int | None) -> tuple[Ranges, list[str]]:
         """As this seat knows them, or an onlooker, and what to bear in mind about them."""
         position = self.position(hand, step)
-        models, stand_ins = self._models(position.game_spec, self._rivals(hand, seat))
+        models, stand_ins = self.cast.models(position.game_spec, self._rivals(hand, seat))
         with self._asking:
             for model in models:
                 model.reseed(0)
@@ -166,25 +155,7 @@ class Study:
         position = self._positions(hand - 1)[step]
         spec = position.game_spec
         captures = int(position.table.round) if spec.game is cow_poke_v0.GAME else 0
-        return self._planner(spec, self._rivals(hand, seat), captures)
-
-    def to_load(self, seated: Seated, spec: GameSpec) -> str | None:
-        """None for a person, and for an agent that may not be loaded or cannot play this."""
-        name = self._offers.to_load(*seated, spec)
-        try:
-            return name if name and self._load(name, spec) else None
-        except ValueError:
-            return None
-
-    def change_notices(self, name: str, seated: Seated, spec: GameSpec) -> list[str]:
-        is_same = seated.id in (self._load(name, spec)[0].id, seated.name)
-        return [] if is_same else [f"{name} has changed since this hand was played"]
-
-    @staticmethod
-    def stand_in_notice(stand_in: str, seated: Seated) -> str:
-        if seated.name == YOU:
-            return f"{stand_in} stands in for you"
-        return f"{stand_in} stands in for {seated.name}, which is not loaded: name it with --agent"
+        return self.cast.planner(spec, self._rivals(hand, seat), captures)
 
     def _index(self, hand: int) -> int:
         if not len(self.hands):
@@ -202,44 +173,6 @@ class Study:
         step = whole_number("step", step, 0, self.last_step(hand))
         names = [seated.name for seated in self.seated(hand)]
         return beat_at(self._positions(hand - 1), step, seat, names)
-
-    def _plan(
-        self, spec: GameSpec, rivals: Sequence[Seated | None], captures: int
-    ) -> tuple[Agent, list[str]]:
-        """A `plan` is given the models of the others."""
-        if (settings := self._plan_settings(spec)) is None:
-            return self._load(self._offers.planner, spec)
-        agent, notices = self._load(settings["agent"], spec)
-        models, stand_ins = self._models(spec, rivals)
-        for seat, model in enumerate(models):
-            # It would solve each rollout's board. Until it takes over, its range is its agent's.
-            if rivals[seat] and isinstance(model, Resolver) and captures < model.after:
-                models[seat] = model.agent
-                stand_ins.append(f"up to capture {model.after}, resolve's agent stands in for it")
-        distinct = {model for model, rival in zip(models, rivals, strict=True) if rival}
-        model = distinct.pop() if len(distinct) == 1 else Lineup(models)
-        notices = notices + [f"In the values of the moves, {each}" for each in stand_ins]
-        return Planner(**{**settings, "agent": agent, "model": model}), notices
-
-    def _plan_settings(self, spec: GameSpec) -> dict[str, Any] | None:
-        parsed = parse_name(self._offers.planner, spec)
-        return parsed.settings if isinstance(parsed, BuiltinName) and parsed.name == PLAN else None
-
-    def _models(
-        self, spec: GameSpec, rivals: Sequence[Seated | None]
-    ) -> tuple[list[Agent], list[str]]:
-        """How each seat is taken to play, and who stands in. Ranges and values both rest on this.
-
-        It is the planner's `model` if it names one, and otherwise the agent that sat there.
-        """
-        settings = self._plan_settings(spec) or {"agent": self.coach}
-        if "model" in settings:
-            return [self._load(settings["model"], spec)[0]] * len(rivals), []
-        own, names = settings["agent"], {each: self.to_load(each, spec) for each in rivals if each}
-        models = [self._load((rival and names[rival]) or own, spec)[0] for rival in rivals]
-        unknown = short_names([each.name for each in names if not names[each]])
-        unknown = ["you" if name == YOU else name for name in unknown]
-        return models, [f"{own} stands in for {listed(unknown)}"] if unknown else []
 
     def _earlier_moves(self, hand: int, step: int) -> list[Move]:
         """The mover's, in this episode, and one more than may be recalled if there are so many."""
