@@ -51,7 +51,7 @@ def a_start(spec, player, is_wanted):
                 known = int(table.public | table.private[position.player])
                 cards = enumerate(start.deck.split())
                 deck = " ".join(card if known >> place & 1 else "?" for place, card in cards)
-                return spec.replace(start=dataclasses.replace(start, deck=deck))
+                return spec.replace(start=dataclasses.replace(start, deck=deck, origin=None))
             position.step(agent.act(turn_of(position)))
     raise AssertionError("no such position")
 

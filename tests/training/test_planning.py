@@ -117,13 +117,13 @@ def test_ranges_do_not_collapse_against_moves_that_the_model_never_makes():
 
 def late_bets(spec, seeds):
     """Of `pretrained` against itself: each hand's positions at which one seat would search."""
-    agent, knowledge = load_agent("pretrained", spec), knowledge_of(spec.game)
+    agent, knowledge = load_agent("pretrained", spec), knowledge_of(spec)
     for seed in seeds:
         position, bets = Position(spec, seed), []
         while not position.done:
             turn = position.turn()
             blocks = spec.layout.decode(turn["observation"][None])
-            if knowledge.is_searched(blocks, turn["action_mask"][None], thorough=False)[0]:
+            if knowledge.is_late(blocks, turn["action_mask"][None])[0]:
                 bets.append(position.copy())
             action = agent.act(turn)
             position.step(CALL if action == FOLD else action)
@@ -152,9 +152,7 @@ def test_kept_and_screened_ranges_are_those_of_asking_about_everything(players):
         kept = [None]
         asked.clear()
         for position in *earlier, last:
-            kept = search_at(position, model).infer(
-                200, WARY, kept, knowledge_of(spec.game).likelihoods
-            )
+            kept = search_at(position, model).infer(200, WARY, kept, knowledge_of(spec).likelihoods)
         few = sum(asked)
         [fresh] = search_at(last, model).infer(200, WARY, [None])
         for quick, full in zip(kept[0].ranges, fresh.ranges, strict=True):
@@ -185,7 +183,7 @@ def test_shared_lone_sowings_give_the_rewards_of_asking_in_every_line(options):
         settings, decks = (search._replay, search._players), search._decks(20)
         both = [
             Rollouts(*settings, knowledge, np.random.default_rng(0))
-            for knowledge in (Knowledge(), knowledge_of(spec.game))
+            for knowledge in (Knowledge(spec), knowledge_of(spec))
         ]
         np.testing.assert_array_equal(*(each.rewards(search._masks, decks) for each in both))
         questions += [each.questions[0] for each in both]
@@ -211,12 +209,12 @@ def test_a_thorough_plan_is_the_solvers_best_response_once_the_rest_is_small():
     model = load_agent(by_hole_cards, spec)
     search = search_at(Position(spec, seed=0), model)
     [[reach]] = [kept.ranges for kept in search.infer(200, TRUSTING, [None])]
-    settings = search._replay, search._players, knowledge_of(spec.game), np.random.default_rng(0)
+    settings = search._replay, search._players, knowledge_of(spec), np.random.default_rng(0)
     rollouts = Rollouts(*settings, choosing=True, exact=True)
     values = (
         reach.weights @ rollouts.rewards(search._masks, reach.decks[None], reach.weights[None])[0]
     )
-    assert knowledge_of(spec.game).is_small(search._state).all()
+    assert knowledge_of(spec).is_small(search._state).all()
     assert np.nanmax(values) == pytest.approx(
         Endgame(spec).best_response(model).by_seat[seat], abs=1e-3
     )

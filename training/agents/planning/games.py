@@ -8,10 +8,10 @@ from pokerzoo.envs.compile.bits import count_bits
 from pokerzoo.envs.compile.jit import entry
 from pokerzoo.envs.cow_poke.observation.hand_strength import best_promises
 from pokerzoo.envs.cow_poke.rules.hand import hole_place, on_the_clock, sowers_at, up_cards_of
-from pokerzoo.envs.cow_poke.rules.sowing import capturing_piles, size_of
-from pokerzoo.envs.cow_poke.rules.state import CALL, FIXED_LIMIT, NUM_PILES, UP_CARDS
+from pokerzoo.envs.cow_poke.rules.sowing import capturing_piles, cards_on, size_of
+from pokerzoo.envs.cow_poke.rules.state import CALL, FIXED_LIMIT, NUM_PILES, UP_CARDS, is_race
 from pokerzoo.envs.engine.chance import derive
-from pokerzoo.envs.engine.game import Game
+from pokerzoo.envs.engine.game import GameSpec
 from pokerzoo.envs.israeli_poker.rules.state import CARDS_EACH, NUM_COLUMNS
 from pokerzoo.envs.poker.tally import tally_of, with_pair
 from pokerzoo.training.agents.base import Agent
@@ -34,9 +34,16 @@ class Knowledge:
 
     caution = 0.05  # see `cautious_step`
 
-    def is_searched(self, blocks: Blocks, masks: Array, thorough: bool) -> Array:
-        """Return which turns are worth rollouts."""
+    def __init__(self, spec: GameSpec):
+        self.spec = spec
+
+    def is_late(self, blocks: Blocks, masks: Array) -> Array:
+        """Return which turns are so near the end of the hand that rollouts are cheap."""
         return np.ones(len(masks), bool)
+
+    def is_within_reach(self, blocks: Blocks, masks: Array) -> Array:
+        """Return which turns a thorough search takes on."""
+        return self.is_late(blocks, masks)
 
     def is_small(self, tables: Array) -> Array:
         """Return where the rest of the hand is small, and has one opponent and no more chance."""
@@ -67,20 +74,28 @@ class Knowledge:
 class _IsraeliPoker(Knowledge):
     caution = 0.002  # little is lost by being predictable
 
-    def is_searched(self, blocks: Blocks, masks: Array, thorough: bool) -> Array:
-        """Search the last row. Before it, the luck of the draw swamps the gaps between moves."""
+    def is_late(self, blocks: Blocks, masks: Array) -> Array:
+        """The last row. Before it, the luck of the draw swamps the gaps between moves."""
         return np.asarray(blocks["placements"][:, 0, CARDS_EACH - NUM_COLUMNS - 1] > 0)
 
 
 class _CowPoke(Knowledge):
-    def is_searched(self, blocks: Blocks, masks: Array, thorough: bool) -> Array:
-        """Search the bets once one sower is left, or if thorough all moves once two are."""
-        sowers = ((blocks["live"] > 0) & (blocks["up_cards"][:, :, UP_CARDS - 1] == 0)).sum(axis=1)
-        betting = masks[:, CALL] > 0
-        if not thorough:
-            return np.asarray(betting & (sowers <= 1))
-        left_to_sowing_search = (sowers == 1) & (blocks["quiet_sows"] < blocks["max_quiet_sows"])
-        return np.asarray((sowers <= 2) & (betting | ~left_to_sowing_search))
+    def is_late(self, blocks: Blocks, masks: Array) -> Array:
+        """The bets once at most one player still sows."""
+        return np.asarray((masks[:, CALL] > 0) & (_sowers(blocks) <= 1))
+
+    def is_within_reach(self, blocks: Blocks, masks: Array) -> Array:
+        """Every bet and every choice of a capture, once at most two players still sow.
+
+        That needs a lone sower to be on the clock. A free one makes rollouts ten times as slow.
+        """
+        sowings_left = blocks["max_quiet_sows"] - blocks["quiet_sows"]
+        on_offer = np.empty(len(masks), bool)
+        _find_offers(blocks["pile_sizes"].astype(np.int64), on_offer)
+        decisive = (masks[:, CALL] > 0) | on_offer | (sowings_left <= 1)
+        nobody_is_free = is_race(self.spec.options) | (blocks["max_quiet_sows"] == 0)
+        early = decisive & nobody_is_free & (_sowers(blocks) <= 2)
+        return np.asarray(early | self.is_late(blocks, masks))
 
     def is_small(self, tables: Array) -> Array:
         captures_left = (UP_CARDS - tables["up_count"][:, :2]) // 2
@@ -145,9 +160,23 @@ class _CowPoke(Knowledge):
         return SowingSearch(agent)
 
 
-def knowledge_of(game: Game) -> Knowledge:
+def knowledge_of(spec: GameSpec) -> Knowledge:
     known = {cow_poke_v0.GAME: _CowPoke, israeli_poker_v0.GAME: _IsraeliPoker}
-    return known.get(game, Knowledge)()
+    return known.get(spec.game, Knowledge)(spec)
+
+
+def _sowers(blocks: Blocks) -> Array:
+    sowing = (blocks["live"] > 0) & (blocks["up_cards"][:, :, UP_CARDS - 1] == 0)
+    return np.asarray(sowing.sum(axis=1))
+
+
+@entry
+def _find_offers(pile_sizes: Array, on_offer: Array) -> None:
+    for i in range(len(pile_sizes)):
+        sizes = 0
+        for pile in range(NUM_PILES):
+            sizes += cards_on(pile, pile_sizes[i, pile])
+        on_offer[i] = capturing_piles(sizes) != 0
 
 
 @entry

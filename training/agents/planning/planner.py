@@ -19,7 +19,7 @@ from pokerzoo.training.ranges.posterior import has_sketch
 from pokerzoo.training.ranges.replay import needs_history
 
 SAMPLES, MAX_SAMPLES = 200, 10_000
-_WORLDS_PER_BATCH = 16_384  # a table takes 1 kB, and there is one for each world and move
+_WORLDS_PER_BATCH = 32_768  # a table takes 1 kB, and there is one for each world and move
 _FEW_WORLDS = 4_096  # not worth splitting
 _FEW_SAMPLES = 64  # not worth holding turns back for a larger batch
 _HOLDINGS_KEPT = 2**19  # of about 100 bytes each
@@ -56,7 +56,7 @@ class Planner(Agent):
         self.samples = whole_number("plan's samples", samples, 1, MAX_SAMPLES)
         self.agent, self.model, self.caution = agent, model or agent, caution
         self.thorough = flag("plan's thorough", thorough)
-        self._knowledge = knowledge_of(agent.spec.game)
+        self._knowledge = knowledge_of(agent.spec)
         self._prior, me = self._knowledge.with_own_search(agent), _stand_in(agent)
         self._players = Players(me, self._knowledge.with_own_search(me), _stand_in(self.model))
         self._kept: dict[tuple[int, int], Kept] = {}  # by table and seat
@@ -148,8 +148,8 @@ class Planner(Agent):
         return self.agent, self.model
 
     def _searched(self, observations: Array, masks: Array) -> Array:
-        blocks = self.spec.layout.decode(observations)
-        searched = self._knowledge.is_searched(blocks, masks, self.thorough)
+        rule = self._knowledge.is_within_reach if self.thorough else self._knowledge.is_late
+        searched = rule(self.spec.layout.decode(observations), masks)
         return np.asarray(searched & (masks.sum(axis=1) > 1))
 
     def _batches(self, wanted: Array) -> tuple[list[Array], list[np.random.Generator]]:

@@ -45,8 +45,9 @@ class Search:
         history = any(agent.reads_history for agent in players)
         self._replay = Replay.of_turns(spec, turns, history, _MOVES_WEIGHED)
         self._replay.tables.threads = players.me.threads
-        self._players, self._random, self._knowledge = players, random, knowledge_of(spec.game)
+        self._players, self._random, self._knowledge = players, random, knowledge_of(spec)
         self._masks, self._state = turns["action_mask"] == 1, self._replay.tables.array
+        self._late = self._knowledge.is_late(spec.layout.decode(turns["observation"]), self._masks)
         self._hands = range(len(self._masks))
         self.ranges: list[list[Reach]] = []  # for each hand, of the opponents who hide cards
 
@@ -74,7 +75,9 @@ class Search:
 
     def action_values(self, samples: int, reward_range: float) -> ActionValues:
         """Roll out every legal move under the real rules."""
-        rollouts = Rollouts(self._replay, self._players, Knowledge(), self._random)
+        rollouts = Rollouts(
+            self._replay, self._players, Knowledge(self._knowledge.spec), self._random
+        )
         rewards = rollouts.rewards(self._masks, self._decks(samples), longest=_LONGEST_ROLLOUT)
         return ActionValues.of(rewards, self._settled_unseen(), self._masks, reward_range)
 
@@ -105,7 +108,8 @@ class Search:
             contenders = contenders & ~losses.dominated()
             undecided = contenders.sum(axis=1) > 1
             if thorough:
-                undecided &= 3 * rollouts.questions <= _QUESTIONS * samples
+                affordable = 3 * rollouts.questions <= _QUESTIONS * samples
+                undecided &= affordable | self._late & (done < samples)
             if done == decks.shape[1] or not undecided.any():
                 return losses
             more = rollouts.rewards(contenders & undecided[:, None], decks[:, done : 3 * done])
