@@ -44,6 +44,9 @@ class _CommonRandomNumbers(Agent):
         super().reseed(seed)
         self.agent.reseed(seed)
 
+    def _parts(self) -> list[Agent]:
+        return [self.agent]
+
     def probabilities(self, turns: Turns) -> Array:
         tables, seats, count = turns["table"], turns["seat"], self.spec.num_players
         self._choices[tables, seats] += 1

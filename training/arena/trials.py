@@ -15,7 +15,7 @@ from pokerzoo.training.arena.statistics import half_width
 _DEALS_AFTER_ROUND = (100, 250, 600, 1200)
 
 
-class Race:
+class Trials:
     """All entrants play the same deals in rounds. One that is clearly behind the leader stops."""
 
     def __init__(
