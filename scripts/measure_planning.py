@@ -16,7 +16,7 @@ SEED = 20261225
 
 
 def main(
-    game: str, samples: list[int], agent: str = "pretrained-v0", deals: int = 0, against: str = ""
+    game: str, samples: list[int], agent: str = "pretrained", deals: int = 0, against: str = ""
 ) -> None:
     """With --deals, what planning adds to the agent's reward, against itself or --against another.
 

@@ -1,3 +1,4 @@
+import pickle
 import threading
 
 import numpy as np
@@ -232,6 +233,13 @@ def test_only_a_thorough_plan_bluffs_before_the_piles_are_laid():
     usual, thorough = (Planner(*agents, 20, 0, thorough=flag) for flag in (False, True))
     assert usual.action_probs(position.turn())[CALL] == 1
     assert thorough.action_probs(position.turn())[RAISE] > 0.9
+
+
+def test_a_pickled_plan_goes_on_as_the_original_does():
+    agent, turn = load_agent("plan:agent=search,samples=8", COW, seed=3), last_choice(COW).turn()
+    agent.action_values(turn)
+    twin = pickle.loads(pickle.dumps(agent))
+    np.testing.assert_array_equal(twin.action_values(turn), agent.action_values(turn))
 
 
 def test_the_name_of_the_first_version_loads_the_present_one():

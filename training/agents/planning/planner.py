@@ -38,8 +38,8 @@ class Planner(Agent):
         caution: How close to stay to the policy of `agent`, from 0 to 1,000. Use 0 to win the most
             from an opponent who really plays as `model` does.
         seed: The seed for all sampling, or None for a random one.
-        thorough: In Cow Poke, search early bets and captures too, with more samples where they are
-            cheap, and respond exactly once the rest of the hand is small.
+        thorough: Search to win the most, at several times the cost. In Cow Poke's race it then
+            searches the early bets and the captures too, and responds exactly near the end.
     """
 
     def __init__(
@@ -146,6 +146,14 @@ class Planner(Agent):
 
     def _parts(self) -> tuple[Agent, Agent]:
         return self.agent, self.model
+
+    def _state(self) -> dict[str, Any]:
+        return super()._state() | {"generators": [agent.random for agent in self._players]}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        super()._restore(state)
+        for agent, random in zip(self._players, state["generators"], strict=True):
+            agent.random = random
 
     def _searched(self, observations: Array, masks: Array) -> Array:
         rule = self._knowledge.is_within_reach if self.thorough else self._knowledge.is_late

@@ -45,7 +45,7 @@ class _Step(NamedTuple):
     actions: Array
     chances: Array  # NaN where I choose
     weights: Array
-    groups: Array  # where I choose, my information set
+    groups: Array  # my information set, for each child of my choices
     rewards: Array  # NaN while the hand goes on
 
 
@@ -101,7 +101,7 @@ class Rollouts:
             rewards = self._play(rows, worlds, followed)
             steps.append(_Step(parents, followed, chances, worlds["weight"], groups, rewards))
 
-        values = rewards[np.isnan(rewards)]
+        values = rewards[np.isnan(rewards)]  # of the worlds that were cut
         for step in reversed(steps):
             values = self._backed_up(step, values)
         first_rewards[np.isnan(first_rewards)] = values
@@ -113,9 +113,8 @@ class Rollouts:
         """Play the actions, and return my reward where it is now settled."""
         outcome = self._tables.play(rows, actions, deal_on=False)
         _hash_moves(worlds, actions, outcome.player)  # the next player tells whom chance has picked
-        rewards = np.where(
-            outcome.hand_done, outcome.rewards[np.arange(len(rows)), worlds["me"]], np.nan
-        )
+        mine = outcome.rewards[np.arange(len(rows)), worlds["me"]]
+        rewards = np.where(outcome.hand_done, mine, np.nan)
         if settled := self._tables.spec.game.settled:
             folded, lost = settled(self._tables.array, rows, worlds["me"])
             rewards = np.where(folded, lost, rewards)
@@ -139,10 +138,11 @@ class Rollouts:
         splitting = chosen | self._exact
         if not splitting.any():
             return np.arange(len(rows)), actions, np.ones(len(rows)), groups[:0]
+
+        # These worlds follow every action that matters, and the others the one that was drawn.
         due, odds, chosen, groups = (each[splitting] for each in (due, odds, chosen, groups))
-        followed = (odds * worlds["weight"][due, None] >= _NEGLIGIBLE) | (
-            odds == odds.max(axis=1, keepdims=True)
-        )
+        likeliest = odds == odds.max(axis=1, keepdims=True)
+        followed = likeliest | (odds * worlds["weight"][due, None] >= _NEGLIGIBLE)
         odds *= followed / (odds * followed).sum(axis=1, keepdims=True)
         odds[chosen] = np.nan
         worlds["width"][due[chosen]] *= followed[chosen].sum(axis=1)
@@ -177,10 +177,8 @@ class Rollouts:
         before = np.bincount(step.parents, np.where(chosen, 0, step.chances * values))
         if chosen.any():
             parents, actions, values = step.parents[chosen], step.actions[chosen], values[chosen]
-            shares, moves = (
-                step.weights[chosen] * values,
-                step.groups * (actions.max() + 1) + actions,
-            )
+            shares = step.weights[chosen] * values
+            moves = step.groups * (actions.max() + 1) + actions
             # A sample that helps to choose the move flatters it, and one that is left out does
             # the opposite by about as much. So each counts half in its own choice.
             scores = np.bincount(moves, shares)[moves] - (0 if self._exact else shares / 2)

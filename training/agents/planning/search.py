@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ TRUSTING = Noise(rates=(1e-5, 0.2, 0.6, 1), prior=(1, 1e-4, 1e-4, 1e-4), negligi
 _MOVES_WEIGHED = 400  # the latest; only a long clock allows more
 _LEAST_HOLDINGS, _HOLDINGS_PER_SAMPLE = 190, 10  # a Cow Poke range is whole once the piles lie
 _FIRST_STAGE = 24  # samples
-_MOST_SAMPLES, _QUESTIONS = 5, 20  # of a thorough search, for each of the usual samples
+_MOST_SAMPLES, _QUESTIONS = 5, 20  # of a thorough search, as multiples of `samples`
 _RULED_OUT = 1e-5  # a less likely holding is left out of an exact response
 _EXACT_HANDS = 16  # at a time, since each may grow to thousands of worlds
 _LONGEST_ROLLOUT = 1000  # moves, for `action_values`; only a long clock or a raising war has more
@@ -49,7 +50,7 @@ class Search:
         self._masks, self._state = turns["action_mask"] == 1, self._replay.tables.array
         self._late = self._knowledge.is_late(spec.layout.decode(turns["observation"]), self._masks)
         self._hands = range(len(self._masks))
-        self.ranges: list[list[Reach]] = []  # for each hand, of the opponents who hide cards
+        self._ranges: list[list[Reach]] = []  # for each hand, one for each opponent
 
     def infer(
         self, samples: int, noise: Noise, kept: list[Kept | None], shortcut: Shortcut | None = None
@@ -58,26 +59,21 @@ class Search:
         most = max(_HOLDINGS_PER_SAMPLE * samples, _LEAST_HOLDINGS)
         for hand, earlier in zip(self._hands, kept, strict=True):
             if earlier and self._digest(hand, earlier.choices)[1] == earlier.digest:
-                self.ranges.append([replace(reach, hand=hand) for reach in earlier.ranges])
+                self._ranges.append([replace(reach, hand=hand) for reach in earlier.ranges])
                 continue
-            rivals = set(range(self._state["num_players"][hand])) - {self._state["player"][hand]}
             # By its own generator, a range is the same whether it was kept or not.
-            settings = most, np.random.default_rng(self._replay.seen.decks[hand] + 1), False
-            self.ranges.append(
-                [
-                    Reach.before_any_move(self._replay, hand, seat, *settings)
-                    for seat in sorted(rivals)
-                ]
-            )
-        every = [reach for reaches in self.ranges for reach in reaches]
+            random = np.random.default_rng(self._replay.seen.decks[hand] + 1)
+            fresh = partial(Reach.before_any_move, self._replay, hand, both_orders=False)
+            seats, me = self._state["num_players"][hand], self._state["player"][hand]
+            self._ranges.append([fresh(seat, most, random) for seat in range(seats) if seat != me])
+        every = [reach for reaches in self._ranges for reach in reaches]
         weigh(self._replay, every, self._players.rivals, noise, shortcut)
-        return [Kept(*self._digest(hand), self.ranges[hand]) for hand in self._hands]
+        return [Kept(*self._digest(hand), self._ranges[hand]) for hand in self._hands]
 
     def action_values(self, samples: int, reward_range: float) -> ActionValues:
         """Roll out every legal move under the real rules."""
-        rollouts = Rollouts(
-            self._replay, self._players, Knowledge(self._knowledge.spec), self._random
-        )
+        no_shortcuts = Knowledge(self._knowledge.spec)
+        rollouts = Rollouts(self._replay, self._players, no_shortcuts, self._random)
         rewards = rollouts.rewards(self._masks, self._decks(samples), longest=_LONGEST_ROLLOUT)
         return ActionValues.of(rewards, self._settled_unseen(), self._masks, reward_range)
 
@@ -99,7 +95,11 @@ class Search:
         return Losses(*np.take_along_axis(losses, stand_ins[None], axis=2))
 
     def _sampled(self, contenders: Array, samples: int, thorough: bool) -> Losses:
-        """Each stage triples the samples of the moves that may still be best."""
+        """Each stage triples the samples of the moves that may still be best.
+
+        A thorough search goes on while its budget of questions lasts, and takes at least `samples`
+        at a late turn.
+        """
         rollouts = Rollouts(self._replay, self._players, self._knowledge, self._random, thorough)
         decks = self._decks(samples * _MOST_SAMPLES if thorough else samples)
         rewards = rollouts.rewards(contenders, decks[:, :_FIRST_STAGE])
@@ -117,13 +117,11 @@ class Search:
 
     def _exact(self, moves: Array, hands: Array) -> Losses:
         """Respond best to every holding of the one opponent, with its exact weight."""
-        size = max(len(self.ranges[hand][0].decks) for hand in hands)
-        decks, weights = (
-            np.zeros((len(moves), size, NUM_CARDS), np.int8),
-            np.zeros((len(moves), size)),
-        )
+        size = max(len(self._ranges[hand][0].decks) for hand in hands)
+        decks = np.zeros((len(moves), size, NUM_CARDS), np.int8)
+        weights = np.zeros((len(moves), size))
         for hand in hands:
-            [reach] = self.ranges[hand]
+            [reach] = self._ranges[hand]
             decks[hand, : len(reach.decks)] = reach.decks
             weights[hand, : len(reach.decks)] = reach.weights * (reach.weights >= _RULED_OUT)
         settings = self._replay, self._players, self._knowledge, self._random
@@ -131,7 +129,7 @@ class Search:
         return Losses.exactly(rewards[hands], weights[hands], moves[hands])
 
     def _decks(self, samples: int) -> Array:
-        hiding = ([reach for reach in reaches if reach.places] for reaches in self.ranges)
+        hiding = ([reach for reach in reaches if reach.places] for reaches in self._ranges)
         hands = zip(self._replay.seen.decks, hiding, strict=True)
         return np.array([deal(seen, reaches, samples, self._random) for seen, reaches in hands])
 
@@ -142,9 +140,8 @@ class Search:
         over = tables.play(tables.rows, actions, deal_on=False).hand_done
         settled[hands, actions] = over & (tables.array["public"] & self._replay.hidden[hands] == 0)
         if folded := tables.spec.game.settled:
-            settled[hands, actions] |= folded(
-                tables.array, tables.rows, self._state["player"][hands]
-            )[0]
+            movers = self._state["player"][hands]
+            settled[hands, actions] |= folded(tables.array, tables.rows, movers)[0]
         return np.asarray(settled)
 
     def _digest(self, hand: int, choices: int | None = None) -> tuple[int, bytes]:
