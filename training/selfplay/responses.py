@@ -34,8 +34,9 @@ def response_configs(
 ) -> dict[str, TrainConfig]:
     """Return the config of each response that `exploit` trains, by where its weights start."""
     name, weights, changes = target.name, _weights_of(target), changes_in(settings)
-    task = {"options": spec.option_values(), "opponents": {name: 1.0}, "panel": [name]}
-    task |= {"seed": seed % 2**32} | ({} if steps is None else {"total_steps": steps})
+    task: dict[str, Any] = {"options": spec.option_values(), "seed": seed % 2**32}
+    task |= {"opponents": {name: 1.0}, "panel": [name]}
+    task |= {} if steps is None else {"total_steps": steps}
     first_start = _FROM_WEIGHTS if changes.get("init") else SCRATCH
     first, warm = (
         _config(spec, start, **task).replace(**changes) for start in (first_start, _FROM_WEIGHTS)

@@ -10,7 +10,7 @@ from typing import Any
 
 from pokerzoo.installation import commit
 from pokerzoo.training.agents import Agent, load_agent
-from pokerzoo.training.agents.names import pinned_name
+from pokerzoo.training.agents.names import pinned_name, updated_id
 from pokerzoo.training.networks.checkpoint import checkpoint_file
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.schema import PAST, RESPONSE, SELF, defaults_of
@@ -45,7 +45,7 @@ class Rivals:
             if not pin:
                 pinned = pinned_name(name, self._spec, self._copy)
                 self.pins[name] = {"name": pinned, "id": agent.id}
-            elif agent.id != pin["id"]:
+            elif agent.id != updated_id(pin["id"]):
                 raise ValueError(f"{self._run} began with {name} as {pin['id']}, not {agent.id}")
         return agents
 

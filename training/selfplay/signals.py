@@ -16,7 +16,7 @@ def held_signals() -> Iterator[list[int]]:
     A second Ctrl-C takes effect at once. Only the main thread can hold signals.
     """
     held: list[int] = []
-    usual = {}
+    usual: dict[int, Any] = {}
 
     def release() -> None:
         while usual:

@@ -117,7 +117,7 @@ class SeatVecEnv(SeatAdapter, VecEnv):
             options: A dict with a "deck", a "dealer" or both, or a list with such a dict for each
                 game.
         """
-        listed = list(options) if is_sequence(options) else [options] * self.num_envs
+        listed: list[Any] = list(options) if is_sequence(options) else [options] * self.num_envs
         if len(listed) != self.num_envs:
             raise ValueError(f"give one dict, or one for each of the {self.num_envs} tables")
         self._next_hands = self._first_hands(listed)

@@ -113,7 +113,7 @@ class ESCHER(Algorithm):
         return {"learning_rate": rate} | dict(zip(names, np.mean(losses, axis=0), strict=True))
 
     def saved(self) -> dict[str, Any]:
-        parts = {"regret_network": self.regret_network, "critic": self.critic}
+        parts: dict[str, Any] = {"regret_network": self.regret_network, "critic": self.critic}
         parts |= {"optimizer": self.optimizer, "traverser": self.traverser}
         return parts | self.regrets.saved("regret_") | self.policies.saved("policy_")
 
