@@ -14,8 +14,8 @@ def test_the_report_numbers_and_orders_the_agents_as_the_terminal_does(tmp_path)
     app.command()(league_command)
     words = ["cow_poke", "random", "greedy", "caller", "--deals", "30", "--report", str(report)]
     terminal = CliRunner().invoke(app, words, catch_exceptions=False).output
-    printed = re.findall(r"(\d) (random|greedy|caller) ", terminal)
-    written = re.findall(r"<th>(\d)&nbsp;(\w+)", report.read_text("utf-8"))
+    printed = re.findall(r"\[(\d)\] (random|greedy|caller) ", terminal)
+    written = re.findall(r"\[(\d)\]</span>&nbsp;(\w+)", report.read_text("utf-8"))
     matrix, ratings = printed[:3], printed[3:]
     assert matrix != ratings
     assert written == ratings + matrix
