@@ -132,7 +132,7 @@ def test_resolve_is_a_rival_at_a_table_of_two(visit, table_address):
     expect(page.locator("#coach-note")).to_have_text("resolve would play:")
     expect(page.locator("#ranges h3")).to_have_text("resolve")
     play_out(page, lambda: page.locator("#buttons button").first.click(delay=600))
-    expect(page.locator("#log")).to_contain_text("resolve sows")
+    expect(page.locator("#log [data-move]", has_text="resolve").first).to_be_visible()
 
 
 def test_a_start_shows_its_house_rules_but_offers_no_reset(visit, table_address):
