@@ -14,7 +14,7 @@ from benchmarks.timing import Workload
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks import make_network
 from pokerzoo.training.selfplay import SeatVecEnv, SlotPolicy
-from pokerzoo.training.selfplay.config import load_config
+from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.replicas import trainer_for
 
 ONE_SEAT = "`MaskablePPO.learn` at one seat"
@@ -102,6 +102,10 @@ def our_ppo(
     """The quick recipe; if `wide`, with the network that `one_seat_ppo` has."""
     config = load_config(game.GAME.name).replace(device="cpu", threads=threads, options=options)
     config = config.replace(**_WIDE_DESIGNS[game.GAME.name]) if wide else config
+    return _updates(config, held)
+
+
+def _updates(config: TrainConfig, held: ExitStack) -> Workload:
     trainer = held.enter_context(trainer_for(config, {}))
 
     def learn() -> int:
@@ -118,3 +122,10 @@ def trainers(game: Any, held: ExitStack, **options: Any) -> dict[str, Workload]:
         "`pokerzoo train`, a wider network": our_ppo(game, held, wide=True, **options),
         ONE_SEAT: one_seat_ppo(game, **options),
     }
+
+
+def precisions(held: ExitStack) -> dict[str, Workload]:
+    """The recipe `cow_poke_late` with a 512 × 3 `mlp`, at each precision."""
+    wide = {"architecture": "mlp", "network": {"width": 512, "depth": 3}, "learning_rate": 1e-3}
+    config = load_config("cow_poke_late").replace(device="cpu", **wide)
+    return {name: _updates(config.replace(precision=name), held) for name in ("bf16", "float32")}

@@ -17,6 +17,7 @@ from pokerzoo.training.agents import load_agent
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.networks import load_checkpoint, make_network
+from pokerzoo.training.ranges.boards import Boards
 from pokerzoo.training.selfplay import Reservoir, Rollout
 from pokerzoo.training.selfplay.algorithms import escher
 from pokerzoo.training.selfplay.algorithms.rnad import received_payments
@@ -196,3 +197,22 @@ def test_a_run_can_log_what_a_trained_response_wins(tmp_path):
     settings = "algorithm=mmd", "total_steps=256", "response_steps=8192", "panel_deals=300"
     config = tiny_config("cow_poke", *settings, "magnet=100", "log_barrier=1")
     assert train(config, tmp_path)[-1]["approximate_exploitability"] > 2
+
+
+def test_descent_takes_exact_responses_where_the_solver_has_them():
+    config = config_of("descent", "cow_endgame_tiny", "learning_rate=0.01", "reward_scale=0.15")
+    trainer, endgame = trainer_of(config), Endgame(game_spec("cow_endgame_tiny"))
+    before = endgame.best_response(NeuralAgent(trainer.network, endgame.spec)).exploitability
+    found = [trainer.iterate()["board_exploitability"] for _ in range(20)]
+    assert found[0] == pytest.approx(before, abs=1e-4)
+    assert found[-1] < before / 2
+    for change in {"hyperparameters.exact": False}, {"opponents.random": 1}:
+        assert trainer_of(config.replace(**change)).algorithm.self_opponent
+
+
+def test_exact_descent_never_trains_on_the_boards_that_judge_it(monkeypatch):
+    trainer, seeds = trainer_of(config_of("descent", "cow_poke_late")), []
+    of_seed = Boards.of_seed
+    monkeypatch.setattr(Boards, "of_seed", lambda x, seed: seeds.append(seed) or of_seed(x, seed))
+    trainer.iterate(), trainer.iterate()
+    assert len(set(seeds) - {0, 1}) == len(seeds) == 2

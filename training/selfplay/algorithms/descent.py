@@ -3,17 +3,17 @@
 Each update is a policy gradient against a best response to the present policy. Self-play teaches
 no defence against an opponent who reads the whole history, and this does.
 
-Departures from the paper:
-- The response is approximate: a copy of the network, which PPO trains against the policy after each
-  update, and which `plan` improves. The hands that train it count as no steps.
-- The policy's gradient is PPO's too, from sampled hands.
+Where the solver can list the game's information sets, the response is exact: see exact_descent.py.
+Elsewhere it is a copy of the network, which PPO trains against the policy after each update, and
+which `plan` improves. The policy's gradient is then PPO's too, from sampled hands.
 """
 
 import copy
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from torch import nn
 
+from pokerzoo.envs.checks import flag
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.agents.planning import Planner
 from pokerzoo.training.selfplay.algorithm import (
@@ -22,6 +22,7 @@ from pokerzoo.training.selfplay.algorithm import (
     check_two_players,
     register_algorithm,
 )
+from pokerzoo.training.selfplay.algorithms.exact_descent import ExactDescent, is_solvable
 from pokerzoo.training.selfplay.collector import Collector
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.ppo import NO_REGULARISERS, PPO
@@ -32,29 +33,38 @@ _WHOLE_HANDS = 64  # steps at a table; each of the response's rollouts starts fr
 
 @register_algorithm("descent")
 class ExploitabilityDescent(PPO):
-    """`samples` are those of `plan`."""
+    """`samples` are those of `plan`. Without `exact`, the response is always approximate."""
 
     config_defaults: ClassVar[dict[str, Any]] = {"opponents": {"self": 1}, "learn_from": "one_seat"}
 
-    def __init__(self, network: nn.Module, config: TrainConfig, samples: int = 64):
+    def __init__(
+        self, network: nn.Module, config: TrainConfig, samples: int = 64, exact: bool = True
+    ):
         super().__init__(network, config)
         check_two_players(config)
-        self.response = PPO(copy.deepcopy(network), _response_config(config))
-        networks: list[Any] = [network.eval(), self.response.network.eval()]
-        policy, responder = (NeuralAgent(each, config.specs()[0]) for each in networks)
+        specs, seated = config.specs(), {name for name, n in config.opponents.items() if n}
+        policy = NeuralAgent(cast(Any, network.eval()), specs[0])
         if policy.keeps_memory:
             raise ValueError("it needs a network without memory")
+        self._exact = None
+        if flag("exact", exact) and seated == {"self"} and all(map(is_solvable, specs)):
+            self._exact, self.rollout_share = ExactDescent(self), 0
+            return
+        self.response = PPO(copy.deepcopy(network), _response_config(config))
+        responder = NeuralAgent(cast(Any, self.response.network.eval()), specs[0])
         self.self_opponent = Planner(responder, policy, samples, caution=0)
         self._collector = Collector(self.response.config, responder, {"policy": policy})
 
     def learn(self, rollout: Rollout, steps: int) -> dict[str, float]:
+        if self._exact:
+            return self._exact.learn(steps)
         figures = super().learn(rollout, steps)
         self.network.eval()
         self._train_response(steps)
         return figures
 
     def saved(self) -> dict[str, Part]:
-        parts = {"network": self.response.network, **self.response.saved()}
+        parts = {} if self._exact else {"network": self.response.network, **self.response.saved()}
         return super().saved() | {f"response_{name}": part for name, part in parts.items()}
 
     def _train_response(self, steps: int) -> None:
