@@ -219,8 +219,13 @@ def test_sampled_holdings_say_so(monkeypatch):
     assert seen.probabilities.sum() == pytest.approx(1)
 
 
-def test_an_agent_that_samples_its_answers_rules_nothing_out():
-    seen = ranges(played(COW, 9), ["search:samples=8"] * 2, observer=0)
+def samples_its_moves(observations, masks, random=np.random.default_rng(0)):  # noqa: B008
+    return (masks * random.random(masks.shape)).argmax(axis=1)
+
+
+@pytest.mark.parametrize("agent", ["search:samples=8", "plan:agent=greedy", samples_its_moves])
+def test_an_agent_that_samples_its_answers_rules_nothing_out(agent):
+    seen = ranges(played(COW, 9), [agent] * 2, observer=0)
     assert [each.exact for each in seen] == [True, False]
     assert 0 < seen[1].probabilities.min() < seen[1].probabilities.max() / 2
 

@@ -1,7 +1,7 @@
 """The public function `ranges`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from pokerzoo.training.ranges.removal import deal, with_removal
 from pokerzoo.training.ranges.replay import Replay
 
 _MOST_HOLDINGS = 100_000  # Israeli Poker's last row has up to 95,040
+_HOLDINGS_ASKED_TWICE = 500
 _MOST_DECKS = 10_000
 _RULED_OUT = 1e-24  # what is left of a holding that cannot explain a move: see `NO_NOISE`
 
@@ -29,7 +30,7 @@ class Range:
         probabilities: The probability of each holding, with shape `[H]`.
         places: The places in the deck at which these cards lie.
         exact: False if anything was sampled: the holdings, the cards that other seats take away, or
-            the answers of an agent that searches.
+            the answers of an agent such as `search`.
     """
 
     holdings: Array
@@ -107,11 +108,7 @@ def ranges(
         Reach.before_any_move(replay, 0, seat, _MOST_HOLDINGS, random) for seat in range(seats)
     ]
     hiding = [reach for reach in reaches if reach.places]
-    guessing = [reach.seat for reach in hiding if has_sketch(players[reach.seat])]
-    for reach in hiding:
-        player = players[reach.seat]
-        policy = player.sketch if player.slow_turns else player
-        weigh(replay, [reach], policy, ROUGH if reach.seat in guessing else NO_NOISE)
+    steady = [_weigh_seat(replay, reach, players[reach.seat]) for reach in hiding]
 
     by_seat, turned_up = [], _public_before_the_end(position)
     for reach in reaches:
@@ -120,21 +117,35 @@ def ranges(
         if reach.places:
             others = [other for other in hiding if other is not reach]
             probabilities, exact = with_removal(reach, others, random)
+            exact &= all(steady)
             probabilities[probabilities < _RULED_OUT] = 0
         places = bit_indices(int(replay.tables.array["private"][0, reach.seat]) & ~turned_up)
         holdings = reach.decks[:, places].astype(np.int64)
         if position.game_spec.game is cow_poke_v0.GAME:
             holdings, orders = np.unique(np.sort(holdings), axis=0, return_inverse=True)
             probabilities = np.bincount(orders, probabilities)
-        by_seat.append(
-            Range(holdings, probabilities, tuple(places), exact and not (reach.places and guessing))
-        )
+        by_seat.append(Range(holdings, probabilities, tuple(places), exact))
     return Ranges(by_seat, replay.seen.decks[0], hiding)
 
 
-def has_sketch(agent: Any) -> bool:
-    """Tell whether an agent, or a member of it, searches by sampling and so answers noisily."""
-    return any(member.sketch is not member for _, member in agent.components())
+def _weigh_seat(replay: Replay, reach: Reach, agent: Any) -> bool:
+    """Weigh a seat's holdings, and tell whether by the agent's true probabilities.
+
+    One that samples, as `search` does, answers differently when asked again, and a single answer
+    must then rule nothing out. For one that is too slow to ask, its sketch stands in.
+    """
+    if agent.slow_turns and agent.sketch is not agent:
+        weigh(replay, [reach], agent.sketch, ROUGH)
+        return False
+    some = reach.decks[:: 1 + len(reach.decks) // _HOLDINGS_ASKED_TWICE]
+    first, again = (replace(reach, decks=some) for _ in range(2))
+    for probe in first, again:
+        weigh(replay, [probe], agent)
+    if (steady := np.allclose(first.weights, again.weights)) and len(some) == len(reach.decks):
+        reach.joint = first.joint
+    else:
+        weigh(replay, [reach], agent, NO_NOISE if steady else ROUGH)
+    return steady
 
 
 def _public_before_the_end(position: Position) -> int:

@@ -15,7 +15,6 @@ from pokerzoo.training.agents.planning.rollouts import Players
 from pokerzoo.training.agents.planning.search import TRUSTING, WARY, Kept, Search
 from pokerzoo.training.agents.planning.values import ActionValues, Losses, cautious_step
 from pokerzoo.training.ranges.bayes import ROUGH
-from pokerzoo.training.ranges.posterior import has_sketch
 from pokerzoo.training.ranges.replay import needs_history
 
 SAMPLES, MAX_SAMPLES = 200, 10_000
@@ -79,7 +78,7 @@ class Planner(Agent):
         seats = list(
             zip(turns["table"].tolist(), turns.get("seat", 0 * masks[:, 0]).tolist(), strict=True)
         )
-        noise = ROUGH if has_sketch(self.model) else WARY if self.caution else TRUSTING
+        noise = ROUGH if _is_sketched(self.model) else WARY if self.caution else TRUSTING
 
         def search(rows: Array, random: np.random.Generator) -> tuple[Losses, list[Kept]]:
             search = Search(self.spec, some_of(turns, rows), self._players, random)
@@ -117,7 +116,7 @@ class Planner(Agent):
             raise ValueError(f"{self.name} was asked off turn: its action mask is all zero")
         reward_range = self.spec.num_players * self.spec.options.max_loss()
         values = np.full((3, *masks.shape), np.nan)
-        noise = ROUGH if has_sketch(self.model) else TRUSTING
+        noise = ROUGH if _is_sketched(self.model) else TRUSTING
         self._threads_for(searches=1)
         for rows, random in zip(*self._batches(masks.any(axis=1)), strict=True):
             search = Search(self.spec, some_of(turns, rows), self._players, random)
@@ -180,6 +179,11 @@ class Planner(Agent):
         self._kept[seat] = kept
         while len(self._kept) * sum(len(reach.decks) for reach in kept.ranges) > _HOLDINGS_KEPT:
             del self._kept[next(iter(self._kept))]
+
+
+def _is_sketched(model: Agent) -> bool:
+    """Tell whether a model, or a member of it, has a sketch, whose answers are only rough."""
+    return any(member.sketch is not member for _, member in model.components())
 
 
 def _stand_in(agent: Agent) -> Agent:
