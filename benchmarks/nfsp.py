@@ -15,12 +15,11 @@ from open_spiel.python.pytorch import nfsp
 from pokerzoo.envs import game_spec
 from pokerzoo.envs.openspiel import load_game
 from pokerzoo.training.agents import from_openspiel
-from pokerzoo.training.experiments.baselines import SUITE, baselines
-from pokerzoo.training.experiments.benchmark import TUNING_GAME
 from pokerzoo.training.selfplay.config import load_config
 from pokerzoo.training.solving import Endgame
 from pokerzoo.training.train import train
 
+GAME = "cow_endgame_small"
 LEDUC_SETTINGS = {  # of OpenSpiel's own example, but for a reservoir that this budget never fills
     "hidden_layers_sizes": [128],
     "reservoir_buffer_capacity": 200_000,
@@ -50,7 +49,7 @@ class AveragePolicy:
 
 
 def theirs(steps: int) -> Any:
-    env = rl_environment.Environment(load_game(TUNING_GAME))
+    env = rl_environment.Environment(load_game(GAME))
     env.seed(0)
     (size,), actions = env.observation_spec()["info_state"], env.action_spec()["num_actions"]
     agents = [nfsp.NFSP(seat, size, actions, seed=seat, **LEDUC_SETTINGS) for seat in (0, 1)]
@@ -67,16 +66,13 @@ def theirs(steps: int) -> Any:
 
 def ours(steps: int, folder: str) -> str:
     settings = "algorithm=nfsp", f"total_steps={steps}", "evaluations=1"
-    config = load_config(
-        SUITE / f"{TUNING_GAME}.toml", [*settings, *baselines()["nfsp"]["settings"]]
-    )
-    train(config, folder)
+    train(load_config(GAME, settings), folder)
     return folder
 
 
 def main(steps: int = 300_000) -> None:
     torch.set_num_threads(1)
-    endgame = Endgame(game_spec(TUNING_GAME))
+    endgame = Endgame(game_spec(GAME))
     print("| NFSP | CPU seconds | exploitability |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         learners = {"OpenSpiel's": lambda: theirs(steps), "ours": lambda: ours(steps, folder)}

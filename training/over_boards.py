@@ -60,9 +60,11 @@ class OverBoards:
 
 @dataclass(frozen=True)
 class Equilibria(OverBoards):
-    """An approximate Nash equilibrium on each board. It also has all that `OverBoards` has.
+    """An approximate Nash equilibrium on each board. It has the figures of `OverBoards` too.
 
     Attributes:
+        responses: For each board, the reward per hand that a best response wins in each seat.
+        every_board: Whether these are all the boards that there are, so that the mean is exact.
         values: Seat 0's expected reward on each board.
         iterations_by_board: The number of iterations of CFR that each took.
     """
