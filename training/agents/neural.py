@@ -16,7 +16,9 @@ from pokerzoo.training.networks.population import Population
 from pokerzoo.training.networks.protocol import Needs, Network
 from pokerzoo.training.networks.running import check_finite, device_of, run_network
 
-_ROWS_PER_PASS = 1024  # small enough for the activations to stay in the CPU's cache
+# A large network's activations must stay in the CPU's cache. A small one needs long passes instead,
+# or two threads would spend much of their time handing over the GIL between its layers.
+_ROWS_PER_PASS, _ROWS_PER_SMALL_PASS, _SMALL_WEIGHTS = 1024, 8192, 20_000
 
 
 class Decisions(NamedTuple):
@@ -137,11 +139,17 @@ class NeuralAgent(Agent):
         super()._restore(state)
         self._memory.load(state["memory"])
 
+    def _rows_per_pass(self, count: int) -> int:
+        if count <= _ROWS_PER_PASS or device_of(self.network).type != "cpu":
+            return max(count, 1)
+        is_small = sum(each.numel() for each in self.network.parameters()) <= _SMALL_WEIGHTS
+        return _ROWS_PER_SMALL_PASS if is_small and not self.reads_history else _ROWS_PER_PASS
+
     @torch.inference_mode()
     def _fill(
         self, keys: list[str], probabilities: Array, values: Array, memory: Array, *inputs: Array
     ) -> None:
-        rows = _ROWS_PER_PASS if device_of(self.network).type == "cpu" else max(len(values), 1)
+        rows = self._rows_per_pass(len(values))
         for start in range(0, len(values), rows):
             part = slice(start, start + rows)
             batch = {key: array[part] for key, array in zip(keys, inputs, strict=True)}

@@ -82,6 +82,11 @@ class Resolver(Agent):
         self._solutions: OrderedDict[Any, _Solution | None] = OrderedDict()
         super().__init__(agent.spec, seed)
 
+    @property  # type: ignore[misc]
+    def sketch(self) -> Agent:
+        """The blueprint plays in rollouts, each of which would need a solution of its own."""
+        return self.agent.sketch
+
     def probabilities(self, turns: Turns) -> Array:
         """Return the policy for a batch of turns, as `Agent.probabilities` describes."""
         probabilities = np.zeros(turns["action_mask"].shape)

@@ -80,10 +80,15 @@ class SlotNetwork(SummaryNetwork):
     def __init__(self, spec: GameSpec, slot_width: int = 48, table_width: int = 64):
         super().__init__(spec, slot_width, table_width, spec.layout.features_a_slot, 1)
 
+    def _run(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
+        """While Cow Poke's players bet, every pile's features are blank, so one stands for all."""
+        all_blank = torch.is_inference_mode_enabled() and not slots.any()
+        return super()._run(slots[:, :, :1] if all_blank else slots, table)
+
     def _heads(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
         slots = self._read(self.slot_in(slots), table)
         summary = self._summarise(slots, table)
-        slot_logits = self._score(slots, summary)[:, :, 0].T
+        slot_logits = self._score(slots, summary)[:, :, 0].T.expand(-1, self.num_slots)
         value, other_logits = self.summary_out(summary).tensor_split([1], dim=1)
         return torch.cat([slot_logits, other_logits], dim=1), value[:, 0]
 

@@ -37,30 +37,40 @@ class Tree:
         self.spec, self.holdings = spec, _holdings_of(spec, checked_start(spec).cards)
         # Once it has freed so large a block, glibc reuses the memory of each batch for the next.
         np.empty(_LARGEST_REUSED_BYTES, np.uint8)
-        walk, batches, layouts = Walk(spec, self.holdings, limits), [], []
+        walk, batches, showdowns = Walk(spec, self.holdings, limits), [], []
+        numbers: dict[bytes, int] = {}
         for nodes, tables in walk.batches():
             over = nodes["legal"] == 0
             batches.append(nodes)
-            layouts.append(_cards_shown(tables, np.flatnonzero(over), nodes["seen"][over]))
+            layouts = _cards_shown(tables, np.flatnonzero(over), nodes["seen"][over])
+            showdowns += [numbers.setdefault(layout, len(numbers)) for layout in layouts]
         self.nodes, self.seen = joined_nodes(batches), walk.seen
         self.information_sets = walk.size[INFORMATION_SETS]
         self.ends = np.flatnonzero(self.nodes["legal"] == 0)
-        _, firsts, self.showdowns = np.unique(
-            np.concatenate(layouts), return_index=True, return_inverse=True
-        )
+        self.showdowns = np.array(showdowns)
         if not self.holdings.pairs:
+            firsts = np.unique(self.showdowns, return_index=True)[1]
             deals = np.array([self.holdings.count_deals(seen) for seen in self.seen])
             walk.check(RESULTS, deals[self.nodes["seen"][self.ends[firsts]]].sum())
 
-        self._rows = np.cumsum(self.nodes["legal"] != 0) - 1  # in `_tables`
-        self._tables = walk.in_play()
-        self._cards_turn_up = (self._tables.array["public"] & self.holdings.open_bits).any()
+        # Of the tables that are still in play, only the eighth or so that varies is kept.
+        tables = walk.in_play()
+        words, self._first_table = _words_of(tables), tables.take(np.zeros(1, np.int64))
+        self._varying = np.flatnonzero(words.min(axis=0) != words.max(axis=0))
+        self._words, self._rows = (
+            words.take(self._varying, 1),
+            np.cumsum(self.nodes["legal"] != 0) - 1,
+        )
+        self._cards_turn_up = (tables.array["public"] & self.holdings.open_bits).any()
 
     def tables_at(self, nodes: Array, decks: Array) -> TableBatch:
         """Return a table at each of these nodes, which are not ends, dealt from its own deck."""
         if self._cards_turn_up:
             return self.replayed(nodes, decks)
-        tables = self._tables.take(self._rows[nodes])
+        is_new = np.diff(nodes, prepend=NONE) != 0
+        tables = self._first_table.take(np.zeros(np.count_nonzero(is_new), np.int64))
+        _words_of(tables)[:, self._varying] = self._words[self._rows[nodes[is_new]]]
+        tables = tables.take(is_new.cumsum() - 1)
         tables.array["deck"] = decks  # which is the only place where hidden cards are kept
         return tables
 
@@ -96,11 +106,15 @@ def _holdings_of(spec: GameSpec, deck: Array) -> Holdings:
     return Holdings(deck, pairs)
 
 
-def _cards_shown(tables: TableBatch, rows: Array, seen: Array) -> Array:
+def _words_of(tables: TableBatch) -> Array:
+    return tables.array.view(np.int32).reshape(len(tables.array), -1)
+
+
+def _cards_shown(tables: TableBatch, rows: Array, seen: Array) -> list[bytes]:
     """Return where the cards lie at each of these ends, as bytes. They are blank after a fold."""
     layout = tables.spec.layout
     raw, _ = tables.observe(rows, np.zeros(len(rows), np.int64), features=False)
     cards = [raw[:, layout.offsets[block.name]] for block in layout.raw if block.holds_cards]
     shown = tables.array["shown_values"][rows].any(axis=1, keepdims=True)
-    keys = np.column_stack([seen.astype(np.float32), np.hstack(cards) * shown]).astype(np.float16)
-    return keys.view(f"V{keys.shape[1] * keys.itemsize}")[:, 0]
+    keys = np.column_stack([seen.astype(np.float32), np.hstack(cards) * shown])
+    return list(keys.view(f"V{keys.shape[1] * keys.itemsize}")[:, 0].tolist())

@@ -23,7 +23,7 @@ from pokerzoo.training.ranges.walk import NONE
 from pokerzoo.training.solving.strategies import Strategies
 
 Turns = dict[str, Array]
-_SETS_PER_QUESTION, _TOKENS_PER_QUESTION = 2**10, 2**18
+_SETS_PER_QUESTION, _TOKENS_PER_QUESTION = 2**13, 2**18
 _RULED_OUT = 1e-20  # of the mean weight: what is left of a holding that cannot explain a move
 
 
@@ -119,11 +119,12 @@ class Questions:
         return self._histories.tokens(choices, self._decks_for(choices, holdings, order))
 
     def batches(self, count: int, with_history: bool) -> Iterator[slice]:
-        """Split so many information sets into batches that fit the processor's cache."""
+        """Split so many information sets into equal batches, which are smaller with histories."""
         size = _SETS_PER_QUESTION
         if with_history:
             size = max(min(size, _TOKENS_PER_QUESTION // self._histories.length), 1)
-        return (slice(first, first + size) for first in range(0, count, size))
+        parts = -(-count // size)
+        return (slice(count * n // parts, count * (n + 1) // parts) for n in range(parts))
 
     def _ask(
         self, agent: Any, order: int, past: Replay | None, choices: Array, holdings: Array

@@ -32,7 +32,7 @@ CHOICE = record_dtype(
         ("spread", np.int64),  # the holdings here for each holding there
     ]
 )
-_SETS_PER_TASK = 2**14
+_SETS_PER_TASK = 7_500
 _MOST_IN_FLOAT64 = 10**7  # beyond this length, memory matters more than the seventh digit
 
 
@@ -52,7 +52,8 @@ class Strategies:
         everywhere = tree.nodes
         nodes = np.flatnonzero(has_choice(everywhere) & (everywhere["player"] == seat))
         depths = everywhere["choices_made"][nodes, seat]
-        self.nodes = nodes = nodes[depths.argsort(kind="stable")]
+        # Like choices go together, since a batch of nothing but bets is quicker to answer.
+        self.nodes = nodes = nodes[np.lexsort([everywhere["legal"][nodes], depths])]
         self._depths = np.append(0, np.bincount(depths).cumsum())
         holdings = np.array([tree.holdings.count(seen[seat]) for seen in tree.seen])
         holdings = holdings[everywhere["seen"]]

@@ -40,6 +40,7 @@ class Subgame:
     def best_response(self, seat: int, against: Array) -> tuple[Array, Array]:
         """Return the value of each holding at the root under a best response, and its policy."""
         values = self.payoffs(seat, against)
+        del against  # which may be over 100 MB
         policy = self.seats[seat].maximise_up(values)
         return values[self.seats[seat].root].astype(np.float64), policy
 
