@@ -11,6 +11,7 @@ from pokerzoo import models
 from pokerzoo.envs import GameSpec, cow_poke_v0
 from pokerzoo.envs.checks import unknown_name, whole_number
 from pokerzoo.training.agents.bots import bots_for
+from pokerzoo.training.frozen.fingerprint import without_code
 from pokerzoo.training.storage.settings import parse_settings, parse_value, split_at_commas
 
 PRETRAINED, PLAN, RESOLVE = "pretrained", "plan", "resolve"
@@ -124,7 +125,7 @@ def pinned_name(
 
 
 def updated_id(agent_id: str) -> str:
-    """Return a stored id with today's versions of `plan` and `resolve`, which replace older ones.
+    """Return an id as it is compared across releases: with today's `plan` and `resolve`.
 
     >>> updated_id("plan-v0:agent=(greedy-v0)")
     'plan-v1:agent=(greedy-v0)'
@@ -132,7 +133,7 @@ def updated_id(agent_id: str) -> str:
     for name, (newest, _) in _METHODS.items():
         for older in range(newest):
             agent_id = agent_id.replace(f"{name}-v{older}:", f"{name}-v{newest}:")
-    return agent_id
+    return without_code(agent_id)
 
 
 def builtin_names(spec: GameSpec) -> list[str]:
