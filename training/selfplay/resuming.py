@@ -45,7 +45,7 @@ class Rivals:
             if not pin:
                 pinned = pinned_name(name, self._spec, self._copy)
                 self.pins[name] = {"name": pinned, "id": agent.id}
-            elif agent.id != updated_id(pin["id"]):
+            elif updated_id(agent.id) != updated_id(pin["id"]):
                 raise ValueError(f"{self._run} began with {name} as {pin['id']}, not {agent.id}")
         return agents
 
