@@ -107,7 +107,7 @@ def test_the_benchmarks_best_trial_is_no_seed_of_its_final_runs():
 
 
 def test_runs_against_different_files_of_one_name_are_not_seeds():
-    for seed, rival in enumerate("aab"):
+    for seed, rival in enumerate(["a", f"a code:{'0' * 16}", "b"]):  # older ids lack the code
         run = write_run(f"runs/seed_{seed}", seed=seed, panel=["rival"])
         (run / "provenance.json").write_text(json.dumps({"agents": {"rival": {"id": rival}}}))
     assert seeds_in("runs") == {"rival=a": [0, 1], "rival=b": [2]}

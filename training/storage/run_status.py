@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pokerzoo.training.frozen.fingerprint import without_code
 from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import open_text
 
@@ -135,7 +136,7 @@ def _provenance_of(run: Path) -> tuple[dict[str, str], str, bool]:
     try:
         with open_text(run / runs.PROVENANCE) as file:
             record = json.load(file)
-        rivals = {name: str(pin["id"]) for name, pin in record["agents"].items()}
+        rivals = {name: without_code(str(pin["id"])) for name, pin in record["agents"].items()}
         stages = {
             f"{start['total_steps']:,} steps with pokerzoo {start['versions']['pokerzoo']}": None
             for start in record.get("starts", ())
