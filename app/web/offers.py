@@ -52,7 +52,7 @@ class Offers:
 
     def to_load(self, name: str, agent_id: str, spec: GameSpec) -> str | None:
         """What to load for an agent of a record. Its id comes first, since that names a version."""
-        versioned = re.sub(r" sha256:\w+", "", agent_id)
+        versioned = re.sub(r" (sha256|code):\w+", "", agent_id)
         for candidate in (self._given_by_id.get(agent_id, versioned), name):
             if candidate in self.names(spec) or _is_built_in(candidate, spec):
                 return candidate

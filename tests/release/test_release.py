@@ -15,6 +15,7 @@ from sb3_contrib import MaskablePPO
 from torch.nn.utils import parameters_to_vector
 
 from pokerzoo.migrations import MOVED
+from pokerzoo.training.frozen.fingerprint import without_code
 from pokerzoo.training.networks import load_checkpoint
 from pokerzoo.training.selfplay import SeatVecEnv
 from pokerzoo.training.selfplay.config import load_config
@@ -101,7 +102,9 @@ def test_output_has_the_same_keys(name, tmp_path, monkeypatch):
 
 @pinned("results", results.PROBES)  # earlier releases also pinned plan-v0, which is gone
 def test_a_versioned_agent_plays_the_same(folder, name, pin):
-    assert results.PROBES[name]() == {key: close_to(value) for key, value in pin.items()}
+    played = results.PROBES[name]()
+    played["id"] = without_code(played["id"]) if " code:" not in pin["id"] else played["id"]
+    assert played == {key: close_to(value) for key, value in pin.items()}
 
 
 @pinned("stored", stored.PICKLED.keys() - stored.HOLDS_PLAN)

@@ -1,4 +1,5 @@
 import hashlib
+import inspect
 import warnings
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from pokerzoo.envs import game_spec
 from pokerzoo.envs.api.batch import BatchEnv
 from pokerzoo.training.agents import load_agent, pretrained
 from pokerzoo.training.agents.names import pinned_name, shipped_names
+from pokerzoo.training.frozen.fingerprint import code_suffix
 from pokerzoo.training.networks.checkpoint import load_checkpoint
 from pokerzoo.training.selfplay.config import config_from, load_config, shipped_configs
 
@@ -85,3 +87,26 @@ def test_a_model_for_the_tables_rule_comes_first(options, newest, files, monkeyp
 def test_a_version_that_is_not_shipped_is_refused():
     with pytest.raises(ValueError, match="ships no pretrained-v9 for cow_poke_v0"):
         load_agent("pretrained-v9", game_spec("cow_poke"))
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "code"),
+    [
+        ("cow_poke_race", {}, "7111d6e4ea15fd26"),
+        ("cow_poke", {"limit": "pot"}, "3b2435e806831427"),
+        ("israeli_poker", {}, "2ed0fd32119882d1"),
+    ],
+)
+def test_an_id_covers_the_code_of_the_search(game, options, code, monkeypatch):
+    spec, source_of = game_spec(game, **options), inspect.getsource
+
+    def code_with(addition):
+        edit = {True: addition, False: ""}
+        monkeypatch.setattr(
+            inspect, "getsource", lambda each: source_of(each) + edit[".frozen." in each.__name__]
+        )
+        return code_suffix.__wrapped__(type(agent.network).__module__)
+
+    agent = load_agent("pretrained", spec)
+    assert agent.id.endswith(f" code:{code}")
+    assert code_with("# a comment\n") == f" code:{code}" != code_with("DEPTH = 1\n")

@@ -8,6 +8,7 @@ from pokerzoo.envs import GameSpec
 from pokerzoo.training.agents.base import Agent
 from pokerzoo.training.agents.names import PRETRAINED, BuiltinName, parse_name
 from pokerzoo.training.agents.neural import agent_of
+from pokerzoo.training.frozen.fingerprint import code_suffix
 from pokerzoo.training.networks.checkpoint import Checkpoint, load_checkpoint
 
 
@@ -19,8 +20,9 @@ def load_neural(path: Path, spec: GameSpec, seed: int | None) -> Agent:
 def load_pretrained(spec: GameSpec, seed: int | None, version: int) -> Agent:
     """Load a version of the shipped model as an agent."""
     name = f"{PRETRAINED}-v{version}"
-    agent = _agent_for(checkpoint_named(name, spec), name, spec, seed)
-    agent.id = f"{name} {agent.id}"
+    checkpoint = checkpoint_named(name, spec)
+    agent = _agent_for(checkpoint, name, spec, seed)
+    agent.id = f"{name} {agent.id}{code_suffix(type(checkpoint.network).__module__)}"
     return agent
 
 
