@@ -11,7 +11,7 @@ from typing import Any
 
 import pettingzoo
 
-from benchmarks import engines, footprint, solving
+from benchmarks import calls, engines, footprint, solving
 from benchmarks.timing import Workload, rates
 from pokerzoo.envs import cow_poke_v0, israeli_poker_v0
 
@@ -120,12 +120,23 @@ def rollouts() -> Iterator[str]:
         yield ""
 
 
+def precision() -> Iterator[str]:
+    from benchmarks import learners
+
+    with ExitStack() as held:
+        yield from against("float32", learners.precisions(held), rounds=5)
+
+
 PARTS = {f.__name__: f for f in (aec, batch, inputs, ranking, training, rollouts, scaling)}
 PARTS |= {"start_up": start_up, "evaluation": evaluation, "solving": solving.table}
+PARTS |= {"precision": precision, "calls": calls.table}
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
-parts = parser.parse_args().only
-print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-for part in parts:
-    print(f"\n## {part}\n", *PARTS[part](), sep="\n", flush=True)
+if __name__ == "__main__":  # a sweep's workers import this module
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
+    parts = parser.parse_args().only
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for part in parts:
+        print(f"\n## {part}\n")
+        for line in PARTS[part]():
+            print(line, flush=True)

@@ -50,13 +50,13 @@ _RESPOND_ONCE = """
 Endgame(game_spec("cow_endgame_tiny")).best_response(agent)
 report(lambda board: Endgame(board, **threads).best_response(agent), boards)
 """
-# The turns are drawn evenly from the solver's own, and fit the cache as the solver's batches do.
+# Each batch mixes turns from all over the tree, and fits the processor's cache.
 _OBSERVE_AND_RUN = """
 import numpy as np
 tree, random = Endgame(boards[0]).subgame.tree, np.random.default_rng(0)
 choices = np.flatnonzero(np.bitwise_count(tree.nodes["legal"]) > 1)
 decks = tree.holdings.decks((0, 1, 2, 3), random.random((1024, 22)).argsort()[:, :4])
-batches = [tree.tables_at(random.choice(choices, 4).repeat(256), decks) for _ in range(100)]
+batches = [tree.tables_at(np.sort(random.choice(choices, 1024)), decks) for _ in range(50)]
 
 def observe_and_run(tables):
     for _ in range(20):

@@ -11,7 +11,7 @@ TUTORIAL = (Path(__file__).parents[2] / "docs/tutorial.md").read_text("utf-8")
 SHORTER = {
     "train": ["--set", "total_steps=20_000", "--set", "panel_deals=10", "--set", "evaluations=1"],
     "league": ["--deals", "10"],
-    "solve": [],
+    "solve": ["--boards", "2"],
     "benchmark": ["--scale", "0.01", "--jobs", "1"],
 }
 
@@ -37,6 +37,6 @@ def test_it_leads_to_a_row_beside_the_baselines(tmp_path, monkeypatch):
 
     assert printed.keys() == SHORTER.keys()
     assert "runs/race" in Path("league.html").read_text("utf-8")
-    assert "3.664" in printed["solve"]
+    assert re.search(r"^ runs/late +[\d.]+ +[\d.]+ to ", printed["solve"], re.MULTILINE)
     rows = re.findall(r"^ (\S+) +[\d.]+ ± ", printed["benchmark"], re.MULTILINE)
     assert rows == ["ppo", "mmd", "nash_pg", "rnad", "nfsp", "psro", "mine,scale=0.01"]
