@@ -2,7 +2,7 @@
 
 A pickle names classes by their modules, and holds their attributes. `OldModules` answers for the
 names that have changed, and `Migrating` brings the attributes up to date. Names here leave out the
-leading "pokerzoo.", and nothing of pokerzoo is imported until a pickle asks for it.
+leading "pokerzoo.", and neither pokerzoo nor NumPy is imported until a pickle asks for it.
 """
 
 import importlib
@@ -13,9 +13,6 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
-
-import numpy as np
-from numpy.lib.recfunctions import require_fields
 
 State = dict[str, Any]
 
@@ -145,11 +142,15 @@ def _single_table(state: State) -> State:
 
 def _in_present_layout(tables: Any, spec: Any) -> Any:
     """Convert tables field by field. A field that they lack starts as zero."""
+    from numpy.lib.recfunctions import require_fields
+
     layout = spec.game.table_dtype
     return tables if tables.dtype == layout else require_fields(tables, layout)
 
 
 def _one_seat(state: State) -> State:
+    import numpy as np
+
     count = len(state["seats"])
     flags = {name: np.zeros(count, np.bool_) for name in ("over", "_sat_out")}
     rewards = {name: np.zeros(count) for name in ("_paid", "_owed")}

@@ -103,7 +103,8 @@ def test_output_has_the_same_keys(name, tmp_path, monkeypatch):
 @pinned("results", results.PROBES)  # earlier releases also pinned plan-v0, which is gone
 def test_a_versioned_agent_plays_the_same(folder, name, pin):
     played = results.PROBES[name]()
-    played["id"] = without_code(played["id"]) if " code:" not in pin["id"] else played["id"]
+    if "id" in pin and " code:" not in pin["id"]:
+        played["id"] = without_code(played["id"])
     assert played == {key: close_to(value) for key, value in pin.items()}
 
 

@@ -73,7 +73,7 @@ def test_a_network_of_planes_history_and_memory_trains_among_varied_tables(tmp_p
         (["architecture=reads_all", "network.fault=numbers"], "'reads_all' gave NaN"),
         (["architecture=reads_all", "network.fault=shape"], "'reads_all' gave values of shape"),
         (["network.widht=3"], "unknown keyword .*widht"),
-        (["algorithm=mine"], "unknown algorithm 'mine'.*--import"),
+        (["algorithm=unheard_of"], "unknown algorithm 'unheard_of'.*--import"),
         (["algorithm=tally", "hyperparameters.nam=x"], "'tally' 'nam': did you mean 'name'"),
         (["algorithm=tally", "hyperparameters.name=network"], "'network' under another name"),
     ],
