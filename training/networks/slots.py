@@ -82,7 +82,7 @@ class SlotNetwork(SummaryNetwork):
 
     def _run(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:
         """While Cow Poke's players bet, every pile's features are blank, so one stands for all."""
-        all_blank = torch.is_inference_mode_enabled() and not slots.any()
+        all_blank = torch.is_inference_mode_enabled() and not slots.flatten(1).norm(dim=1).any()
         return super()._run(slots[:, :, :1] if all_blank else slots, table)
 
     def _heads(self, slots: Tensor, table: Tensor) -> tuple[Tensor, Tensor]:

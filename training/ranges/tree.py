@@ -42,8 +42,9 @@ class Tree:
         for nodes, tables in walk.batches():
             over = nodes["legal"] == 0
             batches.append(nodes)
-            layouts = _cards_shown(tables, np.flatnonzero(over), nodes["seen"][over])
-            showdowns += [numbers.setdefault(layout, len(numbers)) for layout in layouts]
+            if over.any():
+                layouts = _cards_shown(tables, np.flatnonzero(over), nodes["seen"][over])
+                showdowns += [numbers.setdefault(layout, len(numbers)) for layout in layouts]
         self.nodes, self.seen = joined_nodes(batches), walk.seen
         self.information_sets = walk.size[INFORMATION_SETS]
         self.ends = np.flatnonzero(self.nodes["legal"] == 0)

@@ -23,7 +23,8 @@ from pokerzoo.training.ranges.walk import NONE
 from pokerzoo.training.solving.strategies import Strategies
 
 Turns = dict[str, Array]
-_SETS_PER_QUESTION, _TOKENS_PER_QUESTION = 2**13, 2**18
+# Small batches suit the cache. Large ones suit a large tree's threads, which share the GIL.
+_SMALL_BATCH, _LARGE_BATCH, _CHOICES_FOR_LARGE, _TOKENS_PER_BATCH = 2**11, 2**13, 10_000, 2**18
 _RULED_OUT = 1e-20  # of the mean weight: what is left of a holding that cannot explain a move
 
 
@@ -120,9 +121,9 @@ class Questions:
 
     def batches(self, count: int, with_history: bool) -> Iterator[slice]:
         """Split so many information sets into equal batches, which are smaller with histories."""
-        size = _SETS_PER_QUESTION
+        size = _LARGE_BATCH if len(self._seat.nodes) > _CHOICES_FOR_LARGE else _SMALL_BATCH
         if with_history:
-            size = max(min(size, _TOKENS_PER_QUESTION // self._histories.length), 1)
+            size = max(min(size, _TOKENS_PER_BATCH // self._histories.length), 1)
         parts = -(-count // size)
         return (slice(count * n // parts, count * (n + 1) // parts) for n in range(parts))
 

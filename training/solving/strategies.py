@@ -51,10 +51,11 @@ class Strategies:
         self.seat, self._actions = seat, tree.spec.num_actions
         everywhere = tree.nodes
         nodes = np.flatnonzero(has_choice(everywhere) & (everywhere["player"] == seat))
-        depths = everywhere["choices_made"][nodes, seat]
-        # Like choices go together, since a batch of nothing but bets is quicker to answer.
-        self.nodes = nodes = nodes[np.lexsort([everywhere["legal"][nodes], depths])]
-        self._depths = np.append(0, np.bincount(depths).cumsum())
+        # Bets are asked apart from sowings, since a network answers such a batch sooner.
+        is_bet = everywhere["legal"][nodes] >> tree.spec.layout.num_slots != 0
+        stages = 2 * everywhere["choices_made"][nodes, seat] + is_bet
+        self.nodes = nodes = nodes[stages.argsort(kind="stable")]
+        self._stages = np.append(0, np.unique(stages, return_counts=True)[1].cumsum())
         holdings = np.array([tree.holdings.count(seen[seat]) for seen in tree.seen])
         holdings = holdings[everywhere["seen"]]
         self.root = slice(0, int(holdings[0]))
@@ -98,7 +99,7 @@ class Strategies:
                 _extend(self.choices, choices, holdings, policy(choices, holdings), plan, plan)
             return (end - first) / len(self.choices)
 
-        for first, end in pairwise(self._depths.tolist()):
+        for first, end in pairwise(self._stages.tolist()):
             counts = np.empty(end - first, np.int64)
             _count_reached(self.choices[first:end], plan, counts)
             cuts = [first + cut for cut in _cuts(counts)]
