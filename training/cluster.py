@@ -45,6 +45,9 @@ def loopback_only() -> Iterator[None]:
 def local_ray(**settings: Any) -> Iterator[None]:
     """Run a private Ray instance on 127.0.0.1 for the length of a `with` block.
 
+    It patches two private names in Ray, and refuses a version that lacks them. Ray still writes
+    ``~/.ray/auth_token``, unless it has a token there or in `RAY_AUTH_TOKEN`.
+
     Args:
         **settings: Keywords for `ray.init`, such as `num_cpus`.
 

@@ -95,7 +95,10 @@ class Solution:
         """Summarise the solution for JSON.
 
         Returns:
-            The settings, the game's value and each agent's exploitability, without the policies.
+            The settings, "information_sets", the equilibrium's "value", "exploitability" and
+            "iterations", "groups", and "results" with each agent's "exploitability" and "by_seat".
+            On boards it also has "differences" and "boards", as `deck` texts, and each result has
+            "ci95" and "by_board".
         """
         solved, measured = ["value", "exploitability", "iterations"], ["exploitability", "by_seat"]
         on_boards = {}

@@ -30,6 +30,9 @@ def train(
 
     In the main thread, SIGTERM, SIGHUP and Ctrl-C take their usual effect once the run is saved.
 
+    The run seeds the global generators of Python, NumPy and torch for each rollout, and restores
+    them afterwards. Runs in threads therefore take turns.
+
     Args:
         config: The run's settings, from `load_config`.
         out: The run folder. Unless `resume` is set, it must be new or empty.

@@ -88,6 +88,14 @@ def from_sb3(model: Any, env: Any = None) -> Callable[..., Array]:
     Observations pass through the `VecNormalize`, `VecFrameStack` and `WithHistory` wrappers of
     `env`, as they did in training. A DQN plays its best legal move.
 
+    `VecNormalize` needs the statistics from training, which play does not update. Models of raw
+    observations and of planes are supported too.
+
+    To detect a missing wrapper, it checks that the game could have produced the last observations
+    stored in the model. SB3 drops those on `load(path, env)` and `set_env`, after which only
+    missing normalization is noticed. A wrapper whose output looks like real observations always
+    goes unnoticed.
+
     Args:
         model: A model that you have trained or loaded, such as a `MaskablePPO` or a `DQN`.
         env: The `VecEnv` that it was trained in. The default is the model's own.

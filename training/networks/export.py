@@ -39,6 +39,13 @@ def export_network(network: nn.Module, spec: GameSpec) -> ExportedProgram:
 
     A network's `prepare` method is not exported, so the program takes its result as observations.
 
+    Observations and memory are `float32`, and masks and histories `int8`. The values are in the
+    units of training, which are rewards times the checkpoint's `reward_scale`.
+
+    For some layers, such as a GRU, tracing fixes the history's length. The program then pads
+    histories to `spec.max_tokens` and rejects longer ones, and exporting takes a minute or more.
+    The export fails if that padding changes the network's outputs.
+
     Args:
         network: The network.
         spec: The game that it plays.

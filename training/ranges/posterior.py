@@ -77,6 +77,12 @@ def ranges(
     told of. If no holding explains all of a seat's moves, its range has the holdings that leave the
     fewest unexplained.
 
+    No two seats hold the same card, so each seat's moves bear on every range. That is exact for up
+    to four hidden hands once Cow Poke's piles are laid, and for two before. Beyond that it is
+    sampled, and so are the holdings if there are more than 100,000, as under `hidden_row=4`. If an
+    agent samples its answers, as `search` and `plan` do, at least 30% of its moves are taken to be
+    random. In all these cases the range's `exact` is false.
+
     Args:
         position: The position, which does not change.
         agents: The agent in each seat, as anything that `load_agent` takes.

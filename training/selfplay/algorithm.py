@@ -31,7 +31,8 @@ class Algorithm(ABC):
     """The base class of learning algorithms, which improve a network from rollouts.
 
     A subclass implements `learn`, and is registered with `register_algorithm`. Its constructor also
-    gets the config's `[hyperparameters]` as keywords.
+    gets the config's `[hyperparameters]` as keywords. Its methods are given copies, so changing an
+    argument never changes the games.
 
     Args:
         network: The network to train.
@@ -42,8 +43,9 @@ class Algorithm(ABC):
         config: The run's config. In data-parallel training, its `num_envs`, `minibatch` and
             `threads` are those of one process.
         random: A NumPy generator, which is seeded from the config's seed, and again on resuming.
-        config_keys: The config's learning keys that the class reads, such as "learning_rate". A
-            config that sets any of the others is refused.
+        config_keys: The config's learning keys that the class reads. By default they are
+            `minibatch`, `epochs`, `learning_rate`, `entropy`, `gamma`, `gae_lambda`, `value_weight`
+            and `max_grad_norm`. A config that sets any of the others is refused.
         config_defaults: Values for the keys that a config does not set.
         data_parallel: Whether gradients may be averaged over several processes. Set it only if
             `learn` changes weights only through the optimisers in `saved`, and steps them equally
@@ -52,6 +54,7 @@ class Algorithm(ABC):
             of the budget pays for hands that the class plays in other ways.
         checkpoint_network: The network that checkpoints hold, or None for `network`.
         self_opponent: The agent for the seats that draw the opponent "self", or None for `network`.
+            Its seats are not learned from.
     """
 
     config_keys: ClassVar[Collection[str]] = tuple(LearningKeys.model_fields)
@@ -116,7 +119,7 @@ class Algorithm(ABC):
 
         Returns:
             Modules, optimisers and tensors by name. A name cannot end in a digit, or be "network",
-            "average" or "past".
+            "average" or "past". An optimiser gets its `param_groups` back too.
         """
         return {}
 
@@ -148,6 +151,7 @@ class Rollout:
             "reward" is all that the seat got until its next decision, times `reward_scale`. "next"
             is the row of that decision, and "next_move" that of the next decision at the table by
             any learning seat. Both are -2 if the episode ended, or -1 if it is not yet known.
+            Table `n` has the options of the config's `tables[n % len(tables)]`.
         ready: The rows to learn from. The others serve only for bootstrapping, and are learned from
             in another rollout.
         returns: The unscaled returns of the episodes that ended, by the name of the opponent on the
@@ -216,6 +220,8 @@ def check_two_players(config: TrainConfig) -> None:
 
 def replay(network: nn.Module, batch: Batch) -> Outputs:
     """Run a network on a minibatch, with gradients that flow back through its memory.
+
+    It follows each seat's turns in order, as far back as the start of the rollout.
 
     Args:
         network: The network.

@@ -27,8 +27,20 @@ _HOLDINGS_KEPT = 2**19  # of about 100 bytes each
 class Planner(Agent):
     """The agent `plan`, which improves another agent's policy by search.
 
-    It works out the opponents' ranges from their moves, plays out each legal move on deals from
-    those ranges, and shifts probability toward the moves that did better.
+    1. It works out the ranges that `model` gives the opponents. It also infers how often each
+       departs from the model, so inexplicable play leaves all cards equally likely.
+    2. It plays every legal move out on the same deals with the same random numbers. Each gets 24
+       deals, and those that may still be best get three times as many, again and again.
+    3. It multiplies each of the agent's probabilities by `exp(-loss / temperature)`, where the loss
+       is the gap to the best move. More samples lower the temperature, to a floor set by `caution`.
+
+    In rollouts, an agent with memory meets each turn with a blank one, a free lone sower is taken
+    to ignore the betting, and an agent's `sketch` plays for it. In Cow Poke, a turn must include
+    the history.
+
+    A thorough search goes on to 5 times `samples` deals, or until the agents would be asked more
+    than 20 times `samples` questions. In a rollout it also chooses its own later bets and forced
+    captures, wherever 16 deals have come the same way.
 
     Args:
         agent: The policy to improve. It also plays this seat's later moves in the rollouts.
