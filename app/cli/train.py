@@ -1,7 +1,7 @@
 """`pokerzoo train`, `pokerzoo sweep` and `pokerzoo benchmark`."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -98,7 +98,7 @@ def benchmark(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="For the runs and the results.")],
     algorithms: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ALGORITHM]...", help="Your own; by default the six baselines."),
+        typer.Argument(metavar="[ALGORITHM]...", help="Your own; by default the baselines."),
     ] = None,
     games: Annotated[
         list[str] | None,
@@ -106,8 +106,9 @@ def benchmark(
     ] = None,
     grid: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY=V1,V2", help="Values to tune over: six points at most."),
+        typer.Option(metavar="KEY=V1,V2", help="Values to tune over: twelve points at most."),
     ] = None,
+    settings: Settings = None,
     scale: Annotated[float, typer.Option(metavar="X", help="Multiplies the steps.")] = 1,
     resume: Annotated[bool, typer.Option("--resume", help="Finish the runs in it.")] = False,
     jobs: Annotated[int | None, count_option("The most runs at once; else all that fit.")] = None,
@@ -118,19 +119,26 @@ def benchmark(
 
     for extra in "train", "report":
         require(extra, "pokerzoo benchmark")
-    from pokerzoo.training.experiments.baselines import MEASURES, table_of
-    from pokerzoo.training.experiments.benchmark import GRIDS
     from pokerzoo.training.experiments.benchmark import benchmark as run_benchmark
+    from pokerzoo.training.experiments.benchmark_tables import LEGEND, tables_of
+    from pokerzoo.training.experiments.protocol import DESCENT, GAMES, GRIDS
     from pokerzoo.training.experiments.sweep import Workers
 
-    with _training() as show:
-        workers = Workers(jobs, None, imports or [], show, say)
+    with _resumable_bar() as advance:
         outcome = run_benchmark(
-            algorithms or GRIDS, out, games or MEASURES, grid or [], scale, resume, workers
+            algorithms or [*GRIDS, DESCENT],
+            out,
+            games or GAMES,
+            grid or [],
+            settings or [],
+            scale,
+            resume,
+            Workers(jobs, imports=imports or [], say=say),
+            advance,
         )
-    for game in outcome.games:
-        headings, *rows = table_of(outcome.results, game)
-        show_table(f"{game}, at the last checkpoint, with 95% intervals:", headings, rows)
+    for table in tables_of([s for s in outcome.results.scores if s.game in outcome.games]):
+        show_table(f"{table.title}:", table.headings, table.rows)
+    say(LEGEND)
     say(f"The data, the table and the figures are in {out}.")
     _report(outcome.failures)
 
@@ -153,7 +161,6 @@ def _changes(settings: list[str] | None, options: list[str] | None) -> list[str]
 @contextlib.contextmanager
 def _training() -> Iterator["RunProgress"]:
     """Yields what shows a run's rows. The bar follows one run to its end, and then another."""
-    announce_compiling()
     followed = None
 
     def show(run: str, config: "TrainConfig", row: dict[str, float]) -> None:
@@ -167,9 +174,16 @@ def _training() -> Iterator["RunProgress"]:
                 scores += f"; exploitability {row['exploitability']:.3f}"
             say(f"{run}{row['steps']:>12,.0f} steps {row['seconds']:>6,.0f} s   {scores}")
 
+    with _resumable_bar() as advance:
+        yield show
+
+
+@contextlib.contextmanager
+def _resumable_bar() -> Iterator[Callable[[str, float, float], None]]:
+    announce_compiling()
     with task_bar("Training") as advance:
         try:
-            yield show
+            yield advance
         except KeyboardInterrupt:
             say("Stopped. The same command with --resume continues from the last save.")
             raise typer.Exit(130) from None

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from pokerzoo.training.arena.describing import changed_options
@@ -19,11 +20,11 @@ def write_csv(path: PathLike, result: Evaluation | League) -> None:
     write_rows(path, rows)
 
 
-def write_rows(path: PathLike, rows: list[list[Any]]) -> None:
-    """Write a CSV file. Its byte order mark tells Excel that it is UTF-8."""
+def write_rows(path: PathLike, rows: Iterable[Iterable[Any]], encoding: str = "utf-8-sig") -> None:
+    """Write a CSV file. The default's byte order mark tells Excel that it is UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows([[_as_cell(value) for value in row] for row in rows])
-    write_atomically(path, text.getvalue().encode("utf-8-sig", "backslashreplace"))
+    write_atomically(path, text.getvalue().encode(encoding, "backslashreplace"))
 
 
 def _evaluation_rows(evaluation: Evaluation) -> list[list[Any]]:

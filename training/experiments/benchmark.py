@@ -1,166 +1,260 @@
-"""Tune algorithms alike and train them in four games: what `pokerzoo benchmark` runs."""
+"""Tune algorithms alike, train them in each game and measure them: `pokerzoo benchmark`."""
 
-import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import one_of, positive_number
-from pokerzoo.training.experiments.baselines import (
-    MEASURES,
-    SEEDS,
-    SUITE,
-    Results,
-    baselines,
-    write_results,
-)
+from pokerzoo.training.experiments import protocol
 from pokerzoo.training.experiments.benchmark_folder import (
     FINAL,
-    MOST_TRIALS,
-    Point,
+    Results,
+    baselines,
+    check_edition,
     results_in,
+    shipped_choice,
+    write_results,
 )
-from pokerzoo.training.experiments.sweep import (
-    Plan,
-    Workers,
-    plan_sweep,
-    runs_of,
-    sweep,
+from pokerzoo.training.experiments.benchmark_tables import write_tables
+from pokerzoo.training.experiments.measures import Measure
+from pokerzoo.training.experiments.processes import Report
+from pokerzoo.training.experiments.protocol import (
+    DESCENT,
+    GAMES,
+    TRIAL_MEASURE,
+    TRIALS,
+    TUNING_GAME,
+    Point,
 )
-from pokerzoo.training.selfplay.config import TrainConfig
-from pokerzoo.training.selfplay.schema import ALGORITHMS, unread_keys
+from pokerzoo.training.experiments.sweep import Workers, group_name, prepare_worker, runs_of
+from pokerzoo.training.selfplay.config import TrainConfig, load_config
+from pokerzoo.training.selfplay.schema import ALGORITHMS
+from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import PathLike
 from pokerzoo.training.storage.groups import TUNING
-from pokerzoo.training.storage.run_status import DIVERGED, FINISHED, Run, read_run
+from pokerzoo.training.storage.run_status import DIVERGED, FINISHED, read_run
 from pokerzoo.training.storage.settings import key_of, parse_grid
+from pokerzoo.training.train import train
 
-TUNING_GAME, TUNING_SEED = "cow_endgame_small", 100
-_RATES, _ENTROPIES = "learning_rate=[2e-3,0],[6e-3,0]", "entropy=0.02,0.07,0.2"
-GRIDS = {
-    "ppo": [_RATES, _ENTROPIES],
-    "mmd": [_RATES, _ENTROPIES],
-    "nash_pg": [_RATES, _ENTROPIES],
-    "rnad": [_RATES, "hyperparameters.eta=0.02,0.07,0.2"],
-    "nfsp": [_RATES, "hyperparameters.eta=0.1,0.25,0.5"],
-    "psro": [_RATES, "hyperparameters.rounds=4,8,16"],
-}
-_FIXED_KEYS = {
-    "algorithm",
-    "game",
-    "options",
-    "tables",
-    "total_steps",
-    "init",
-    "response_steps",
-    "panel",
-    "panel_deals",
-}
+_FIXED_KEYS = {"algorithm", "game", "options", "tables", "seed", "total_steps", "init"}
+_FIXED_KEYS |= {"response_steps", "panel", "panel_deals"}
+_LEAST_SCALE_IN_FULL = 0.1  # below it the boards and the deals shrink too, for a quick test
 
 
 class Outcome(NamedTuple):
     results: Results  # the shipped baselines, and every row that the folder holds
-    games: list[str]  # in which the folder has runs
+    games: set[str]  # in which the folder has results
     failures: dict[str, str]  # the cause of each of this command's, by run
 
 
 def benchmark(
     algorithms: Iterable[str],
     out: PathLike,
-    games: Iterable[str] = tuple(MEASURES),
+    games: Iterable[str] = tuple(GAMES),
     grid: Sequence[str] = (),
+    settings: Sequence[str] = (),
     scale: float = 1,
     resume: bool = False,
     workers: Workers | None = None,
+    progress: Callable[[str, float, float], None] = lambda *_: None,
 ) -> Outcome:
     """Tune each algorithm, train it in each game, and write the results of all that `out` holds.
 
     Args:
         algorithms: Registered names, built in or your own.
-        out: The folder for the runs, `results.json`, `table.md` and a figure for each game.
-        games: Some of the benchmark's four games.
-        grid: At most six points to tune over, such as `["entropy=0.05,0.2"]`. By default it is the
-            algorithm's own in `GRIDS`, or else PPO's, in so far as the algorithm reads its keys.
-        scale: Multiplies every budget of steps. A row at another scale than 1 says so in its name.
+        out: The folder for the runs, `results.csv`, `table.md` and the figures.
+        games: Some of the benchmark's games.
+        grid: At most twelve points to tune over, such as `["entropy=0.05,0.2"]`.
+        settings: Changes to every config, such as `["architecture=mlp"]`. The row's name has them.
+        scale: Multiplies every budget of steps. The row's name has it, unless it is 1.
         resume: Whether to go on with the runs that `out` already holds.
-        workers: Where to train.
+        workers: How many processes to use, and what they import.
+        progress: Called with the present stage, the runs that are done and the number of all.
 
     Returns:
         The results, and the runs that failed. A trial that diverges is no failure: it just loses.
     """
-    scale, workers = positive_number("--scale", scale), workers or Workers()
-    job = _Job(Path(out).expanduser(), scale, resume, workers)
-    games = [one_of("game of the benchmark", game, MEASURES) for game in games]
-    points = {name: _points(name, grid) for name in map(ALGORITHMS.known, algorithms)}
-    job.check(job.finals({name: points[name][0] for name in points}, games))
+    folder, scale = Path(out).expanduser(), positive_number("--scale", scale)
+    games = [one_of("game of the benchmark", game, GAMES) for game in games]
+    _check_keys(grid, settings)
+    check_edition(folder)
+    job = _Job(folder, settings, scale, resume, workers or Workers(), progress)
+    chosen: dict[str, Point] = {}
+    trials: _Trials = {}
+    for name in map(ALGORITHMS.known, algorithms):
+        if (point := job.choice_without_trials(name, games, grid)) is not None:
+            chosen[name] = point
+        else:
+            trials[name] = job.trials(name, _points(name, grid, settings))
+    samples = chosen | {name: next(iter(own)) for name, own in trials.items()}
+    job.plan([*_all_of(trials), *job.finals(samples, games)])
+    write_results(folder, baselines().updated_by(results_in(folder)))  # it records the edition
 
-    chosen, failures = job.tune(points)
-    failures |= job.train(job.finals(chosen, games), SEEDS)
-    own = results_in(job.folder)
-    write_results(job.folder, results := baselines() | own)
-    played = [game for game in MEASURES if any(game in row["games"] for row in own.values())]
-    return Outcome(results, played, failures)
+    winners, failures = job.tune(trials)
+    failures |= job.complete("Training and measuring", job.finals(winners | chosen, games))
+    own = results_in(folder)
+    write_results(folder, results := baselines().updated_by(own))
+    write_tables(folder, results.scores)
+    return Outcome(results, {score.game for score in own.scores}, failures)
 
 
-class _Job(NamedTuple):
+class _Task(NamedTuple):
+    """One run, and what is to be measured at its end."""
+
+    name: str  # its folder, within the benchmark's
+    path: Path
+    config: TrainConfig
+    spec: GameSpec
+    measures: list[Measure]
+
+    def has_diverged(self) -> bool:
+        return read_run(self.path).status == DIVERGED
+
+    def is_trained(self) -> bool:
+        return read_run(self.path).status == FINISHED
+
+    def is_done(self) -> bool:
+        run = read_run(self.path)
+        return run.status == FINISHED and None not in (m.stored_in(run) for m in self.measures)
+
+    def complete(self, imports: Sequence[str], worker: int, report: Report) -> None:
+        """Do what is left, and report the share that is done. Training counts as half of it."""
+
+        def advance(row: dict[str, float]) -> None:
+            report(min(row["steps"] / self.config.total_steps, 1) / 2)
+
+        prepare_worker(imports, self.config, worker)
+        if not self.is_trained():
+            train(self.config, self.path, resume=True, progress=advance)
+        (self.path / runs.RESUME).unlink(missing_ok=True)  # the reservoirs would fill the disk
+        run = read_run(self.path)
+        for measure in self.measures:
+            if measure.stored_in(run) is None:
+                measure.take(run, self.spec)
+        report(1)
+
+
+_Trials = dict[str, dict[Point, _Task]]  # by algorithm
+
+
+@dataclass
+class _Job:
     folder: Path
+    settings: Sequence[str]
     scale: float
     resume: bool
     workers: Workers
+    progress: Callable[[str, float, float], None]
+    total: int = 0  # of the runs
+    done: dict[str, float] = field(default_factory=dict)  # the share of each
 
-    def tune(self, points: dict[str, list[Point]]) -> tuple[dict[str, Point], dict[str, str]]:
+    def choice_without_trials(
+        self, name: str, games: list[str], grid: Sequence[str]
+    ) -> Point | None:
+        """A baseline is tuned anew only along with the tuning game, or away from the protocol."""
+        if name == DESCENT:
+            return ()
+        departs = grid or self.settings or self.scale != 1
+        is_tuned_here = TUNING_GAME in games or (self.folder / name / TUNING).exists()
+        return None if departs or is_tuned_here else shipped_choice(name)
+
+    def trials(self, algorithm: str, points: list[Point]) -> dict[Point, _Task]:
+        return {p: self._group(TUNING, algorithm, TUNING_GAME, p, 1)[0] for p in points}
+
+    def finals(self, chosen: dict[str, Point], games: list[str]) -> list[_Task]:
+        """List the runs by game and then by seed, so that a part of them can be compared."""
+        tasks = []
+        for game in dict.fromkeys(games):
+            seeds = dict.fromkeys(chosen, GAMES[game].seeds)
+            seeds[DESCENT] = protocol.DESCENT_SEEDS if game == TUNING_GAME else 0
+            groups = (self._group(FINAL, a, game, chosen[a], seeds[a]) for a in chosen if seeds[a])
+            tasks += sorted(
+                (task for group in groups for task in group), key=attrgetter("config.seed")
+            )
+        return tasks
+
+    def plan(self, tasks: list[_Task]) -> None:
+        """Refuse at once what cannot be trained, and count the rest."""
+        if not tasks:
+            raise ValueError(f"{DESCENT} is trained only in {TUNING_GAME}")
+        self.workers.check({t.name: t.config for t in tasks if not t.is_trained()}, self.folder)
+        self.total = len(tasks)
+
+    def tune(self, trials: _Trials) -> tuple[dict[str, Point], dict[str, str]]:
         """Return the best point of each algorithm whose trials all ended, and the failures."""
-        trials = {(a, p): self._group(TUNING, a, TUNING_GAME, p) for a in points for p in points[a]}
-        plan = {name: config.replace(seed=TUNING_SEED) for name, config in trials.values()}
-        causes, chosen, failures = self.train(plan, 1), {}, dict[str, str]()
-        for algorithm, own in points.items():
-            names = {point: f"{trials[algorithm, point][0]}/seed_{TUNING_SEED}" for point in own}
-            runs = {point: read_run(self.folder / name) for point, name in names.items()}
-            statuses = {run.status for run in runs.values()}
-            if statuses - {DIVERGED} == {FINISHED}:
-                chosen[algorithm] = min(own, key=lambda point: _exploitability(runs[point]))
-                for name in sorted(causes.keys() & names.values()):
-                    self.workers.say(f"{name} has diverged, and so loses the tuning.")
+        causes = self.complete("Tuning", [t for t in _all_of(trials) if not t.has_diverged()])
+        winners, failures = {}, dict[str, str]()
+        for name, own in trials.items():
+            left = [trial for trial in own.values() if not trial.has_diverged()]
+            if left and all(trial.is_done() for trial in left):
+                winners[name] = min(own, key=lambda point: _exploitability(own[point]))
             else:
-                failures |= {name: causes[name] for name in names.values() if name in causes}
-        return chosen, failures
+                lost = [trial.name for trial in left or own.values() if not trial.is_done()]
+                failures |= {run: causes.get(run, "it has diverged") for run in lost}
+        return winners, failures
 
-    def finals(self, chosen: dict[str, Point], games: list[str]) -> Plan:
-        return dict(self._group(FINAL, a, game, chosen[a]) for game in games for a in chosen)
+    def complete(self, stage: str, tasks: list[_Task]) -> dict[str, str]:
+        """Bring the runs to their ends, and measure them. Returns the cause of each failure."""
 
-    def check(self, groups: Plan) -> None:
-        self.workers.check(runs_of(groups, self.folder, 1, self.resume), self.folder)
+        def advance(name: str, share: float) -> None:
+            self.done[name] = share
+            self.progress(stage, sum(self.done.values()), self.total)
 
-    def train(self, groups: Plan, seeds: int) -> dict[str, str]:
-        return sweep(groups, self.folder, seeds, self.resume, self.workers)
+        self.done |= {task.name: task.is_done() for task in tasks}
+        waiting = [task for task in tasks if not self.done[task.name]]
+        if tasks:
+            self.workers.say(f"{stage}: {len(waiting)} of {len(tasks)} runs to do.")
+        work = {task.name: partial(task.complete, self.workers.imports) for task in waiting}
+        causes = self.workers.run(work, [task.config for task in waiting], advance) if work else {}
+        self.done |= dict.fromkeys(work, 1)
+        return causes
 
     def _group(
-        self, stage: str, algorithm: str, game: str, point: Point
-    ) -> tuple[str, TrainConfig]:
-        """Return the folder and the config of one of the benchmark's groups."""
-        source, settings = SUITE / f"{game}.toml", [f"algorithm={algorithm}"]
-        [(name, config)] = plan_sweep([source], point, settings).items()
-        name = f"{algorithm}{'' if self.scale == 1 else f',scale={self.scale:g}'}/{stage}/{name}"
-        # Earlier releases also trained responses here, and their runs must go on as they began.
-        begun = read_run(self.folder / name / f"seed_{config.seed}").settings
-        return name, config.replace(
-            total_steps=math.ceil(config.total_steps * self.scale),
-            response_steps=begun.get("response_steps", 0),
-        )
+        self, stage: str, algorithm: str, game: str, point: Point, seeds: int
+    ) -> list[_Task]:
+        marks = [*self.settings, *[f"scale={self.scale:g}"] * (self.scale != 1)]
+        name = f"{group_name(algorithm, marks)}/{stage}/{group_name(game, point)}"
+        config = protocol.config_of(algorithm, game, [*self.settings, *point])
+        steps = config.total_steps * self.scale * (protocol.TRIAL_SHARE if stage == TUNING else 1)
+        config = config.replace(total_steps=math.ceil(steps))
+        if stage == TUNING:
+            config = config.replace(seed=protocol.TRIAL_SEED, evaluations=1)
+        spec = load_config(protocol.source_of(algorithm, game)).specs()[0]
+        share, tasks = min(self.scale / _LEAST_SCALE_IN_FULL, 1), []
+        for run, own in runs_of({name: config}, self.folder, seeds, self.resume).items():
+            final = protocol.measures_of(algorithm, game, own.seed)
+            measures = [m.thinned(share) for m in (final if stage == FINAL else [TRIAL_MEASURE])]
+            tasks.append(_Task(run, self.folder / run, own, spec, measures))
+        return tasks
 
 
-def _points(algorithm: str, grid: Sequence[str]) -> list[Point]:
-    usual = GRIDS.get(algorithm, GRIDS["ppo"])
-    axes = parse_grid(
-        grid or [axis for axis in usual if key_of(axis) not in unread_keys(algorithm)]
-    )
-    if fixed := sorted({key.partition(".")[0] for key in axes} & _FIXED_KEYS):
-        raise ValueError(f"--grid cannot vary {fixed[0]}, which the benchmark fixes")
-    if (count := math.prod(map(len, axes.values()))) > MOST_TRIALS:
-        raise ValueError(f"--grid has {count} points, but each algorithm gets {MOST_TRIALS} trials")
-    settings = ([f"{key}={value}" for value in values] for key, values in axes.items())
-    return list(itertools.product(*settings))
+def _check_keys(grid: Sequence[str], settings: Sequence[str]) -> None:
+    keys = {"--grid cannot vary": set(parse_grid(grid))}
+    keys["--set cannot change"] = set(map(key_of, settings))
+    for refusal, given in keys.items():
+        if fixed := {key.partition(".")[0] for key in given} & _FIXED_KEYS:
+            raise ValueError(f"{refusal} {min(fixed)}, which the benchmark fixes")
+    if both := set.intersection(*keys.values()):
+        raise ValueError(f"{min(both)} is both set and in the grid: choose one")
+    if (count := math.prod(map(len, parse_grid(grid).values()))) > TRIALS:
+        raise ValueError(f"--grid has {count} points, but each algorithm gets {TRIALS} trials")
 
 
-def _exploitability(trial: Run) -> float:
-    return trial.last.get("exploitability", math.inf) if trial.status == FINISHED else math.inf
+def _points(algorithm: str, grid: Sequence[str], settings: Sequence[str]) -> list[Point]:
+    taken = set(map(key_of, settings))
+    usual = [axis for axis in protocol.usual_grid(algorithm) if key_of(axis) not in taken]
+    return protocol.points_of(grid or usual)
+
+
+def _all_of(trials: _Trials) -> list[_Task]:
+    return [trial for own in trials.values() for trial in own.values()]
+
+
+def _exploitability(trial: _Task) -> float:
+    value = TRIAL_MEASURE.stored_in(read_run(trial.path))
+    return math.inf if value is None else value

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import torch
 
 from pokerzoo.envs.checks import whole_number
 from pokerzoo.envs.extras import require
-from pokerzoo.training.experiments.processes import failure_of, run_tasks
+from pokerzoo.training.experiments.processes import Task, failure_of, run_tasks
 from pokerzoo.training.selfplay.config import TrainConfig, load_config
 from pokerzoo.training.selfplay.resuming import config_to_resume
 from pokerzoo.training.selfplay.run_folder import RunFolder
@@ -49,7 +50,7 @@ def plan_sweep(
     groups: dict[str, tuple[str, TrainConfig]] = {}
     for source, values in itertools.product(sources, points):
         point = [f"{key}={value}" for key, value in zip(axes, values, strict=True)]
-        name = _group_name(Path(source).stem, point)
+        name = group_name(Path(source).stem, point)
         if name.casefold() in groups:  # as some disks compare names
             raise ValueError(f"two groups are named {name}, and would share a folder")
         groups[name.casefold()] = name, load_config(source, [*settings, *point])
@@ -92,9 +93,6 @@ class Workers:
         def report(name: str, row: dict[str, float]) -> None:
             self.progress(name, plan[name], row)
 
-        def retrying(name: str) -> None:
-            self.say(f"{name}: its worker failed; going on from the last save.")
-
         if self.in_turn:
             causes = {
                 name: failure_of(partial(train, config, folder / name, True, partial(report, name)))
@@ -106,10 +104,23 @@ class Workers:
             from pokerzoo.training.experiments.remote.tasks import run_on_ray
 
             where = self.address, self.jobs, self.imports
-            return run_on_ray(plan, folder, *where, report, retrying, self.say)
+            return run_on_ray(plan, folder, *where, report, self._retrying, self.say)
         task = partial(_train_in_worker, self.imports)
         tasks = {name: partial(task, config, folder / name) for name, config in plan.items()}
-        return run_tasks(tasks, min(self.jobs or _jobs_that_fit(plan), len(plan)), report, retrying)
+        return self.run(tasks, plan.values(), report)
+
+    def run(
+        self,
+        tasks: Mapping[str, Task],
+        configs: Iterable[TrainConfig],
+        report: Callable[[str, Any], None],
+    ) -> dict[str, str]:
+        """Run tasks that train these configs, in processes on this machine."""
+        jobs = min(self.jobs or _jobs_that_fit(configs), len(tasks))
+        return run_tasks(tasks, jobs, report, self._retrying)
+
+    def _retrying(self, name: str) -> None:
+        self.say(f"{name}: its worker failed; going on from the last save.")
 
 
 def sweep(
@@ -129,7 +140,7 @@ def sweep(
     return {name: errors.get(name) or read_run(folder / name).remark() for name in failed}
 
 
-def _group_name(config: str, point: Sequence[str]) -> str:
+def group_name(config: str, point: Sequence[str]) -> str:
     """Name a group's folder so that every disk takes it. `find_groups` restores what was typed."""
     text = quote("".join(f",{each}" for each in point).replace(" ", ""), safe=",=[]()+")
     if len(text) > _MAX_NAME or text.endswith("."):
@@ -192,16 +203,21 @@ def _unfinished(plan: Plan, folder: Path) -> Plan:
     }
 
 
-def _jobs_that_fit(plan: Plan) -> int:
+def _jobs_that_fit(configs: Iterable[TrainConfig]) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max((cores or 1) // max(config.threads for config in plan.values()), 1)
+    return max((cores or 1) // max(config.threads for config in configs), 1)
+
+
+def prepare_worker(imports: Sequence[str], config: TrainConfig, worker: int) -> None:
+    """Import the user's modules, and give each worker its own GPU."""
+    for name in imports:
+        importlib.import_module(name)
+    if config.device in ("auto", "cuda") and torch.cuda.device_count() > 1:
+        torch.cuda.set_device(worker % torch.cuda.device_count())
 
 
 def _train_in_worker(
     imports: Sequence[str], config: TrainConfig, run: Path, worker: int, progress: Progress
 ) -> None:
-    for name in imports:
-        importlib.import_module(name)
-    if config.device in ("auto", "cuda") and torch.cuda.device_count() > 1:
-        torch.cuda.set_device(worker % torch.cuda.device_count())
+    prepare_worker(imports, config, worker)
     train(config, run, resume=True, progress=progress)

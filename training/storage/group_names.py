@@ -72,7 +72,7 @@ def apart(runs: Sequence[Run]) -> list[str]:
             known = [_circumstances(run) | run.recipe for run in family]
         keys = [*leading, *_differing(known)]
         for run, settings in zip(family, known, strict=True):
-            texts[run] = ",".join(f"{key}={_text(settings.get(key, 'default'))}" for key in keys)
+            texts[run] = ",".join(f"{key}={as_text(settings.get(key, 'default'))}" for key in keys)
     return [texts.get(run, "") for run in runs]
 
 
@@ -86,15 +86,15 @@ def _differing(settings: list[Settings]) -> list[str]:
     return [key for key in keys if any(each.get(key) != settings[0].get(key) for each in settings)]
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
     """Spell a value as one types it: a constant schedule, or a list of one, without brackets."""
     if isinstance(value, list):
         is_constant = len(value) == 2 and value[0] == value[1] and not isinstance(value[0], dict)
         if is_constant or (len(value) == 1 and isinstance(value[0], str)):
-            return _text(value[0])
-        return f"[{','.join(map(_text, value))}]"
+            return as_text(value[0])
+        return f"[{','.join(map(as_text, value))}]"
     if isinstance(value, dict):
-        return f"{{{','.join(f'{key}={_text(each)}' for key, each in value.items())}}}"
+        return f"{{{','.join(f'{key}={as_text(each)}' for key, each in value.items())}}}"
     return str(value).lower() if isinstance(value, bool) else str(value) or '""'
 
 
@@ -116,7 +116,7 @@ def as_typed(name: str, settings: Settings) -> str:
     words = []
     for word in split_at_commas(name):
         key, equals, value = unquote(word).partition("=")
-        typed = _text(settings.get(key, value))
+        typed = as_text(settings.get(key, value))
         words.append(
             key + equals + (typed if equals and typed.replace(" ", "") == value else value)
         )

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -106,7 +106,7 @@ def _settings_of(run: Path) -> Settings:
     for key, value in ("seed", config.get("seed", 0)), ("total_steps", config.get("total_steps")):
         if not isinstance(_plain(value), int):
             raise ValueError(f"{run / runs.CONFIG}: {key} must be a whole number")
-    settings = dict(_flattened(config))
+    settings = flattened(config)
     if settings.pop("format", None) == 1:  # it held the widths apart, whatever the network
         widths = {f"network.{key}": settings.pop(key) for key in _WIDTHS if key in settings}
         if settings.get("architecture", "slots") in ("slots", "afterstates", "gains"):
@@ -114,12 +114,15 @@ def _settings_of(run: Path) -> Settings:
     return settings
 
 
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Settings:
+    """Return a config's values by the keys that `--set` takes."""
+    settings: Settings = {}
     for key, value in table.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, _plain(value)
+        is_table = isinstance(value, dict)
+        settings |= (
+            flattened(value, f"{prefix}{key}.") if is_table else {prefix + key: _plain(value)}
+        )
+    return settings
 
 
 def _plain(value: Any) -> Any:
