@@ -10,9 +10,20 @@ from pokerzoo.envs.engine.table_batch import TableBatch
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.networks.checkpoint import load_checkpoint
+from pokerzoo.training.solve import solve
 
 pytestmark = pytest.mark.filterwarnings("ignore:pretrained.* was trained with")
-MODELS = sorted(Path(models.__file__).parent.glob("*.safetensors"))
+LATE = Path(models.__file__).with_name("cow_poke_v0-race_late-v3.safetensors")
+MODELS = sorted({*LATE.parent.glob("*.safetensors")} - {LATE})
+
+
+def test_the_model_for_boards_is_far_less_exploitable_than_greedy_and_than_its_forerunner():
+    """It is judged so because even an equilibrium wins very little from `greedy` there."""
+    agents = ["pretrained", "pretrained-v2", "greedy"]
+    solution = solve("cow_poke_late", agents, boards=8, board_seed=1, tolerance=None)
+    assert solution.responses[0][0].id.endswith(hashlib.sha256(LATE.read_bytes()).hexdigest())
+    assert solution.responses[0][1].exploitability < 0.3
+    assert [gap.ci95[0] > 0 for gap in solution.differences] == [True, True]
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)
@@ -20,7 +31,7 @@ def test_a_shipped_model_beats_greedy_at_every_table_it_was_trained_for(path):
     name = "pretrained-" + path.stem.rpartition("-")[2]
     for spec in dict.fromkeys(load_checkpoint(path).specs):
         result = evaluate(spec, [name, "greedy"], deals=600 // spec.num_players).results[0]
-        assert result.id.endswith(hashlib.sha256(path.read_bytes()).hexdigest())
+        assert f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()}" in result.id.split()
         assert result.ci95[0] > 0, spec.options
 
 
