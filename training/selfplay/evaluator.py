@@ -16,7 +16,7 @@ from pokerzoo.training.arena.evaluation import spawn_seeds
 from pokerzoo.training.arena.statistics import half_width
 from pokerzoo.training.networks import load_checkpoint
 from pokerzoo.training.over_boards import BoardSet
-from pokerzoo.training.ranges.boards import TUNING_SEED, as_players_know
+from pokerzoo.training.ranges.boards import TUNING_SEED
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.responses import approximate_exploitability
 from pokerzoo.training.selfplay.run_folder import RunFolder
@@ -80,8 +80,10 @@ class Evaluator:
 
 def _boards_to_log(spec: GameSpec) -> BoardSet | None:
     """Return the boards for exact exploitability, which are the same in every run of a game."""
-    with suppress(ValueError):  # it has no start that can be solved
-        boards = BoardSet(as_players_know(spec), TUNING_SEED, budget=_USUAL_SETS_TO_LOG)
+    if spec.start is None or spec.start.origin:  # with an origin, no hidden card is dealt anew
+        return None
+    with suppress(ValueError):  # it cannot be solved
+        boards = BoardSet(spec, TUNING_SEED, budget=_USUAL_SETS_TO_LOG)
         if boards.information_sets * len(boards.boards) <= _MOST_SETS_TO_LOG:
             return boards
     return None
