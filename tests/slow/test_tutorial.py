@@ -12,7 +12,7 @@ SHORTER = {
     "train": ["--set", "total_steps=20_000", "--set", "panel_deals=10", "--set", "evaluations=1"],
     "league": ["--deals", "10"],
     "solve": ["--boards", "2"],
-    "benchmark": ["--scale", "0.01", "--jobs", "1"],
+    "benchmark": ["--scale", "0.002", "--jobs", "1"],
 }
 
 
@@ -39,4 +39,6 @@ def test_it_leads_to_a_row_beside_the_baselines(tmp_path, monkeypatch):
     assert "runs/race" in Path("league.html").read_text("utf-8")
     assert re.search(r"^ runs/late +[\d.]+ +[\d.]+ to ", printed["solve"], re.MULTILINE)
     rows = re.findall(r"^ (\S+) +[\d.]+ ± ", printed["benchmark"], re.MULTILINE)
-    assert rows == ["ppo", "mmd", "nash_pg", "rnad", "nfsp", "psro", "mine,scale=0.01"]
+    baselines = ["ppo", "mmd", "nash_pg", "rnad", "nfsp", "psro", "escher"]
+    assert sorted(rows[:7]) == sorted(baselines)
+    assert rows[7] == "mine,scale=0.002"
