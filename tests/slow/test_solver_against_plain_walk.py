@@ -137,9 +137,20 @@ def network(architecture):
     return lambda spec: NeuralAgent(scrambled(spec, architecture), spec)
 
 
+def in_float64(architecture):
+    """Its sums in float32 would round differently for one turn and for a batch."""
+
+    def make(spec):
+        wide = scrambled(spec, architecture).double()
+        wide.register_forward_pre_hook(lambda _, inputs: (inputs[0].double(), inputs[1]))
+        return NeuralAgent(wide, spec)
+
+    return make
+
+
 AGENTS = {
     "order": lambda spec: picky,
-    "no order": network("slots"),
+    "no order": in_float64("slots"),
     "history": network("listening"),
     "a network's memory": network("counting"),
     "a user's memory": lambda spec: Brooding(),
