@@ -31,6 +31,8 @@ export class Analysis {
   leave() {
     this.#at = null;
     hideRanges();
+    byId("mistakes").replaceChildren(); // their buttons lead into the hand that is left
+    byId("mistakes-note").textContent = "";
   }
 
   /** Draws what is known, and asks one question at a time: those about this move first. */
