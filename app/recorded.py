@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.arrays import Array, Record
+from pokerzoo.envs.compile.bits import bit_indices
 from pokerzoo.envs.drawing.story import Beat, beats_of_hand
 from pokerzoo.envs.engine.position import Position
 from pokerzoo.training.arena import RecordIndex
@@ -34,14 +35,14 @@ def indexed_hand(hands: RecordIndex, number: int, seat: int | None = None) -> li
     return beats_of_hand(as_played(hands.positions(number - 1)), seat, names)
 
 
-def recorded_policy(hands: RecordIndex, number: int, position: Position) -> Array | None:
+def recorded_policy(hands: RecordIndex, number: int, table: Record) -> Array | None:
     """The probability that the mover gave to each action, if the record kept it."""
     record, hand = hands.locate(number - 1)
     if "probabilities" not in record.hands[hand]:
         return None
-    legal, policy = position.legal_actions(), np.zeros(record.spec.num_actions)
+    legal, policy = bit_indices(table.legal), np.zeros(record.spec.num_actions)
     with contextlib.suppress(LookupError, TypeError, ValueError, OverflowError):
-        stored = record.hands[hand]["probabilities"][position.table.moves]
+        stored = record.hands[hand]["probabilities"][table.moves]
         policy[legal] = np.reshape(stored, len(legal))
     if not (policy.min() >= 0 and np.isclose(policy.sum(), 1, atol=1e-3)):
         raise ValueError("the record's probabilities for this move are damaged")

@@ -10,11 +10,12 @@ from pokerzoo.cli.terminal import console, printable, say
 from pokerzoo.envs import GameSpec
 from pokerzoo.envs.checks import shown
 from pokerzoo.envs.drawing.story import Beat
-from pokerzoo.envs.drawing.view import Choice
+from pokerzoo.envs.drawing.view import Choice, View
 from pokerzoo.envs.drawing.words import for_stream, signed
 from pokerzoo.live_table import LiveTable
 from pokerzoo.named_games import heading_of, house_rules
-from pokerzoo.recorded import indexed_hand
+from pokerzoo.opinions import Opinion
+from pokerzoo.recorded import indexed_hand, recorded_policy
 from pokerzoo.training.arena import RecordIndex
 
 _BAR_WIDTH = 20
@@ -133,16 +134,20 @@ def _show_hint(live: LiveTable) -> None:
         show(f"No hint: {printable(str(error))}", "yellow")
         return
     _warn(live.notices[known:])
-    odds, value = opinion.odds(live.beat.view.choices()), opinion.value
+    value = opinion.value
     expects = "" if value is None else f" expects {value:+.2f} {live.spec.game.unit}, and"
     show(f"{printable(opinion.agent)}{expects} would play:", "cyan")
+    _show_odds(opinion.odds(live.beat.view.choices()))
+    if beliefs.guesses:
+        _show_beliefs(beliefs)
+
+
+def _show_odds(odds: list[tuple[Choice, float]]) -> None:
     width = max(len(choice.label) for choice, _ in odds)
     for choice, probability in odds:
         if probability >= 0.005:
             bar = "=" * round(probability * _BAR_WIDTH)
             show(f"  {choice.key}  {choice.label:<{width}} {probability:>4.0%} {bar}")
-    if beliefs.guesses:
-        _show_beliefs(beliefs)
 
 
 def _show_beliefs(beliefs: Beliefs) -> None:
@@ -169,20 +174,21 @@ def step_through(hands: RecordIndex, number: int, seat: int | None) -> None:
         beats = indexed_hand(hands, number, seat)
         show(f"Hand {number:,} of the file", "bold")
         _show_house_rules(beats[0].view.spec)
-        answer = _step_through_hand(beats, len(beats) - 1 if from_its_end else 0)
+        answer = _step_through_hand(hands, number, beats, len(beats) - 1 if from_its_end else 0)
         from_its_end = answer == "b" and number > 1
         number = max(number - 1, 1) if answer in ("b", "p") else number + 1
         if answer == QUIT or number > len(hands):
             return
 
 
-def _step_through_hand(beats: list[Beat], step: int) -> str:
+def _step_through_hand(hands: RecordIndex, number: int, beats: list[Beat], step: int) -> str:
     """Returns the answer that leaves the hand."""
     last = len(beats) - 1
     while True:
         show_beat(beats[step])
         if step < last:
             show_table(beats[step])
+            _show_recorded(hands, number, beats[step].view)
         targets = {"": step + 1, "b": step - 1, "e": last, "n": last + 1, "p": -1, QUIT: -1}
         keys = "Enter goes on, b back, e end, n next hand, p previous hand, q quits"
         move, moves = beats[step].move_number + 1, beats[last].move_number
@@ -192,3 +198,16 @@ def _step_through_hand(beats: list[Beat], step: int) -> str:
         step = targets[answer]
         if not 0 <= step <= last:
             return answer
+
+
+def _show_recorded(hands: RecordIndex, number: int, view: View) -> None:
+    """The mover's probabilities, if the record kept them and they give no hidden card away."""
+    try:
+        policy = recorded_policy(hands, number, view.table) if view.sees_the_mover else None
+    except ValueError as error:  # the moves can still be followed
+        show(f"No probabilities: {error}", "yellow")
+        return
+    if policy is not None:
+        mover = view.names[view.table.player]
+        show(f"{printable(mover)} had these probabilities:", "cyan")
+        _show_odds(Opinion(mover, policy, None).odds(view.choices()))

@@ -19,6 +19,7 @@ from pokerzoo.cli.terminal import announce_compiling, say
 
 
 def replay(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Written by evaluate --record.")],
     hand: Annotated[int, count_option("Start at this hand of the file.")] = 1,
     seat: Annotated[int | None, count_option("Show only what this seat saw.")] = None,
@@ -57,7 +58,8 @@ def replay(
         from pokerzoo.web.server import listening
 
         with listening(port) as listener:
-            site = replay_app(RecordIndex(file), seat, hand, agent or [], planner)
+            imports = context.params["imports"] or []
+            site = replay_app(RecordIndex(file), seat, hand, agent or [], planner, imports)
             run_until_stopped(site, listener, not no_browser)
     else:
         from pokerzoo.cli.dialogue import print_hands, step_through

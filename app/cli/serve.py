@@ -31,6 +31,7 @@ Planner = Annotated[
 
 
 def serve(
+    context: typer.Context,
     port: Port = DEFAULT_PORT,
     no_browser: NoBrowser = False,
     agent: ExtraAgents = None,
@@ -54,7 +55,8 @@ def serve(
         if default_agent() != "pretrained":
             say(NO_TORCH_NOTICE)
         announce_compiling()
-        run_until_stopped(table_app(agent or [], seed, specs, planner), listener, not no_browser)
+        site = table_app(agent or [], seed, specs, planner, context.params["imports"] or [])
+        run_until_stopped(site, listener, not no_browser)
 
 
 def run_until_stopped(site: "FastAPI", listener: socket.socket, open_browser: bool) -> None:

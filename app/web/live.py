@@ -39,9 +39,10 @@ def table_app(
     seed: int | None = None,
     specs: Sequence[GameSpec] = (),
     planner: str | None = None,
+    imports: Sequence[str] = (),
 ) -> FastAPI:
     """The form offers `specs`, or every game that can be drawn. It seats `extra_agents` first."""
-    app, offers = page_app(), Offers(extra_agents, planner, specs)
+    app, offers = page_app(), Offers(extra_agents, planner, specs, imports)
     tables = OpenTables(offers, seed)
     specs = specs or [game_spec(name) for name in whole_games()]
     presets: dict[str, GameSpec] = {}

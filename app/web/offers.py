@@ -24,6 +24,7 @@ class Offers:
     """The built-in agents, and those of `extra_agents`, each for the games that it can play.
 
     One that plays no whole game, such as an equilibrium, is tried on `specs` and on the endgames.
+    `imports` are the server's `--import`s, which a command that loads these agents needs too.
     """
 
     def __init__(
@@ -31,7 +32,9 @@ class Offers:
         extra_agents: Sequence[str] = (),
         planner: str | None = None,
         specs: Sequence[GameSpec] = (),
+        imports: Sequence[str] = (),
     ):
+        self.imports = imports
         self.planner = planner or f"plan:agent={default_agent()}"  # values finished hands' moves
         self._given_by_id: dict[str, str] = {}
         self._played = {name: self._specs_for(name, specs) for name in extra_agents}

@@ -1,6 +1,7 @@
 """Taking up a finished hand at one of its positions: the start, the agents and the command."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,9 +44,10 @@ class Sequel(NamedTuple):
             sequel.names.append(name)
         return sequel
 
-    def command(self, file: str) -> str:
+    def command(self, file: str, imports: Sequence[str]) -> str:
         """That plays the start, once it is saved as `file`, with the same seats."""
         game, start = self.spec.game.short_id, ["--option", f"start={file}"]
+        start += [word for module in imports for word in ("--import", module)]
         if None not in self.lineup:
             agents = [word for name in self.lineup for word in ("--agent", str(name))]
             return shlex.join(["pokerzoo", "serve", game, *agents, *start])

@@ -21,10 +21,11 @@ def replay_app(
     hand: int = 1,
     extra_agents: Sequence[str] = (),
     planner: str | None = None,
+    imports: Sequence[str] = (),
 ) -> FastAPI:
     """The page opens at `hand`, as `seat` saw it."""
     check_number(hands.path, hand, len(hands))
-    app, offers = page_app(), Offers(extra_agents, planner, _specs_played(hands))
+    app, offers = page_app(), Offers(extra_agents, planner, _specs_played(hands), imports)
     study, tables = Study(hands, offers, seat), OpenTables(offers)
     study.beat(hand, seat, 0)  # a wrong seat or a broken hand fails before the server starts
     app.include_router(study_routes(lambda: study, tables), prefix="/api")

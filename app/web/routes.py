@@ -169,11 +169,10 @@ def study_routes(find_study: Callable[..., Study], tables: OpenTables) -> APIRou
             start = replace(start, origin=study.position(hand, step).as_start(public=True))
             sequel.notices.append(_EVEN_DEAL)
         file = f"hand_{hand}_move_{len(start.actions) + 1}.json"
-        command = sequel.command(file)
         return {
             "start": start.values(),
             "file": file,
-            "command": command,
+            "command": sequel.command(file, study.offers.imports),
             "notices": sequel.notices,
         }
 

@@ -48,7 +48,7 @@ class Study:
     def __init__(
         self, hands: HandIndex, offers: Offers, seat: int | None, coach: str | None = None
     ):
-        self.hands = hands
+        self.hands, self.offers = hands, offers
         self.default_view = "all" if seat is None else f"seat:{seat}"
         self.coach = coach or default_agent()
         self.cast, self._person = Cast(offers, self.coach), seat if coach else None
@@ -91,10 +91,9 @@ class Study:
         mover, spec = self.seated(hand)[position.player], position.game_spec
         is_person = position.player == self._person
         name = self.coach if is_person else self.cast.to_load(mover, spec)
-        hands = self.hands
-        recorded = (
-            recorded_policy(hands, hand, position) if isinstance(hands, RecordIndex) else None
-        )
+        recorded = None
+        if isinstance(self.hands, RecordIndex):
+            recorded = recorded_policy(self.hands, hand, position.table)
         if name is None and recorded is not None:
             return Opinion(mover.name, recorded, None), []
         if name is None:

@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
 from pokerzoo.cli.advise import advise
+from pokerzoo.cli.command import as_command
 from pokerzoo.cli.play import play
 from pokerzoo.cli.replay import replay
 from pokerzoo.cli.serve import serve
@@ -56,7 +57,7 @@ def run(*arguments, typed=(), charset="utf-8"):
     """The output of `advise`, `play`, `replay` or `serve`."""
     app, lines = typer.Typer(), "".join(f"{line}\n" for line in typed)
     for command in (advise, play, replay, serve):
-        app.command()(command)
+        app.command()(as_command(command))
     runner = CliRunner(charset=charset)
     return runner.invoke(app, [*map(str, arguments)], lines, catch_exceptions=False).output
 

@@ -133,6 +133,19 @@ def test_at_a_terminal_a_replay_steps_both_ways(record_file, monkeypatch):
     assert places == [first, second, first, first, end, first, end, first, first]
 
 
+@pytest.mark.parametrize("seat", [None, 0, 1])
+def test_a_replay_shows_the_recorded_probabilities_that_the_seat_may_see(
+    seat, tmp_path, monkeypatch, capsys
+):
+    path = tmp_path / "hands.jsonl"
+    evaluate("israeli_poker", ["random"] * 2, deals=2, record=path, record_probabilities=True)
+    hands = RecordIndex(path)
+    monkeypatch.setattr(dialogue, "ask", lambda prompt: "q")
+    dialogue.step_through(hands, 1, seat)
+    may_see = seat in (None, hands.positions(0)[0].player)
+    assert capsys.readouterr().out.count(" 20% ====") == 5 * may_see
+
+
 def test_a_gif_is_written(tmp_path):
     record, gif = tmp_path / "hands.jsonl", tmp_path / "a hand.gif"
     evaluate("cow_poke", ["maniac", "random"], deals=2, options={"stack": 9}, record=record)

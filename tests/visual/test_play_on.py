@@ -1,5 +1,6 @@
 import json
 import shlex
+import sys
 
 import pytest
 from visual.kit import cards_named, cards_seen, client_of, run, site
@@ -65,6 +66,18 @@ def test_the_command_for_watching_seats_the_agents_of_the_hand(record_file, tmp_
     run(*shlex.split(answer["command"])[1:], "--port", 0)
     (game,) = served[0].get("/api/start").json()["games"]
     assert (game["rivals"], game["has_start"]) == (agents, True)
+
+
+def test_the_printed_command_imports_what_the_server_did(matches, tmp_path, monkeypatch):
+    module, served = tmp_path / "my own" / "own_networks.py", []
+    module.parent.mkdir()
+    module.touch()
+    monkeypatch.setattr("sys.path", [*sys.path])
+    monkeypatch.setattr("pokerzoo.web.server.run", lambda app, *_: served.append(client_of(app)))
+    run("replay", matches, "--web", "--port", 0, "--import", module, "--import", "json")
+    for seat in "", "?seat=0":
+        words = shlex.split(served[0].get(f"/api/hands/1/3/start{seat}").json()["command"])
+        assert words[-4:] == ["--import", str(module), "--import", "json"]
 
 
 def test_the_clocks_pick_stands_and_decides_no_later_one(matches):
