@@ -8,56 +8,15 @@ import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from pokerzoo.envs import GameSpec, game_spec
-from pokerzoo.envs.arrays import Array
 from pokerzoo.envs.cow_poke.analysis.style import HEADLINES
-from pokerzoo.envs.cow_poke.rules.state import HOLE_CARDS, LIMITS
-from pokerzoo.envs.engine.resources import Threads
-from pokerzoo.envs.engine.table_batch import Outcome
+from pokerzoo.envs.cow_poke.rules.state import LIMITS
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.arena import evaluate
 from pokerzoo.training.arena.describing import title_of
-from pokerzoo.training.arena.match import Watcher, play_block, rotated_lineups
-from pokerzoo.training.arena.tally import Tally
 
 RIVALS = "pretrained-v1", "search-v0"
 Row = tuple[str, str]
-
-
-class FalseHoleCards(Watcher):
-    """The first agent chooses by its hole cards, but its moves are played with two markers.
-
-    Nobody ever sees a marker, so the cards that it is shown fit all else that it sees.
-    """
-
-    def before(self, rows: Array, actions: Array, probabilities: Array) -> None:
-        self._swap(rows)
-
-    def after(self, rows: Array, actions: Array, outcome: Outcome) -> None:
-        self._swap(rows)
-
-    def _swap(self, rows: Array) -> None:
-        decks, players = self.tables.array["deck"], self.lineup.shape[1]
-        first = (self.lineup[rows].argmin(axis=1) - self.tables.array["dealer"][rows] - 1) % players
-        for card in range(HOLE_CARDS):
-            hole, marker = first + card * players, HOLE_CARDS * players + card
-            decks[rows, hole], decks[rows, marker] = decks[rows, marker], decks[rows, hole]
-
-
-def loss_with_false_hole_cards(
-    spec: GameSpec, agent: str, deals: int, seed: int
-) -> tuple[float, Sequence[float]]:
-    """In chips per hand and with its interval, against copies of itself that see their own."""
-    places = [0] + [1] * (spec.num_players - 1)
-    agents = [load_agent(agent, spec, seed + number) for number in range(2)]
-    lineups = rotated_lineups(places, deals, np.random.default_rng(seed))
-    tally = Tally(places, spec.options.max_loss())
-    tally.add(play_block(spec, agents, lineups, seed, 0, [FalseHoleCards()], Threads(1)), None)
-    losses = -tally.payoffs()
-    means = losses.mean(axis=0)
-    return float(means[0]), tally.margin(losses).around(means)[0]
 
 
 def estimate(mean: float, interval: Sequence[float]) -> str:
@@ -82,8 +41,6 @@ def self_play(spec: GameSpec, agent: str, deals: int, seed: int) -> Iterator[Row
     result = evaluate(spec, [agent, agent], deals=deals, seed=seed, style=True).results[1]
     for name in HEADLINES:
         yield name, f"{result.style[name]:.1%}" if result.style and name in result.style else "–"
-    loss = loss_with_false_hole_cards(spec, agent, deals, seed)
-    yield "lost when shown false hole cards", estimate(*loss)
     yield "the dealer's edge", estimate(result.by_seat[-1], result.by_seat_ci95[-1])
 
 

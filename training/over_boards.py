@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -15,7 +15,7 @@ from pokerzoo.training.agents import Agent
 from pokerzoo.training.arena.statistics import half_width
 from pokerzoo.training.ranges.boards import Boards
 from pokerzoo.training.solving import Endgame
-from pokerzoo.training.solving.endgame import Progress
+from pokerzoo.training.solving.endgame import Progress, sets_on_a_board
 from pokerzoo.training.solving.questions import one_torch_thread
 
 MAX_BOARDS = 10_000
@@ -116,8 +116,7 @@ class BoardSet:
         ranges: Any = None,
     ):
         self.spec, self._ranges, boards = spec, ranges, Boards(spec)
-        first = Endgame(next(boards.of_seed(seed)))  # which refuses a start that is too large
-        self.information_sets = first.subgame.tree.information_sets
+        self.information_sets = sets_on_a_board(spec)
         affordable = budget / max(self.information_sets, 1)
         self.is_complete = count is None and boards.count <= np.clip(
             affordable, 1, _MOST_TO_EXHAUST
@@ -128,61 +127,47 @@ class BoardSet:
         )
         self.boards = list(chosen)
 
-    def exploitability(self, agent: Agent, threads: int) -> float:
-        """Return one agent's mean exploitability."""
-        found: list[list[list[float]]] = []
-        self.respond([agent], found, threads)
-        return OverBoards([by_seat for [by_seat] in found]).exploitability
+    def measure(self, agent: Agent, threads: int) -> OverBoards:
+        return OverBoards([by_seat for [by_seat] in self.responses([agent], threads)])
 
-    def respond(
-        self,
-        agents: Sequence[Agent],
-        found: list[list[list[float]]],
-        threads: int,
-        progress: Progress = lambda *_: None,
-    ) -> None:
-        """Append to `found`, for each board, what a best response wins from each agent by seat."""
+    def responses(
+        self, agents: Sequence[Agent], threads: int, progress: Progress = lambda *_: None
+    ) -> Iterator[list[list[float]]]:
+        """Yield for each board what a best response wins from each agent, by seat."""
 
         def measure(endgame: Endgame) -> list[list[float]]:
             return [endgame.best_response(agent).by_seat for agent in agents]
 
         members = [member for agent in agents for _, member in agent.components()]
         at_once = all(member.is_thread_safe() for member in members)
-        self._on_each("Measuring", measure, found, threads, at_once, progress)
+        return self._on_each("Measuring", measure, threads, at_once, progress)
 
-    def solve(
-        self,
-        tolerance: float,
-        found: list[tuple[list[float], float, int]],
-        threads: int,
-        progress: Progress,
-    ) -> None:
-        """Append to `found`, for each board, an equilibrium's `by_seat`, value and iterations."""
+    def equilibria(
+        self, tolerance: float, threads: int, progress: Progress
+    ) -> Iterator[tuple[list[float], float, int]]:
+        """Yield for each board an equilibrium's `by_seat`, value and iterations."""
 
         def solve(endgame: Endgame) -> tuple[list[float], float, int]:
             equilibrium = endgame.equilibrium(tolerance)
             return equilibrium.by_seat, equilibrium.value, equilibrium.iterations
 
-        self._on_each("Solving", solve, found, threads, True, progress)
+        return self._on_each("Solving", solve, threads, True, progress)
 
     def _on_each(
         self,
         verb: str,
         work: Callable[[Endgame], Any],
-        found: list[Any],
         threads: int,
         at_once: bool,
         progress: Progress,
-    ) -> None:
+    ) -> Iterator[Any]:
         """Share the threads between boards if they may be worked on `at_once`, or else in each."""
-        total, stopped = len(self.boards), threading.Event()
+        total, finished, stopped = len(self.boards), 0, threading.Event()
         at_once &= total > 1 and self.information_sets <= _MOST_SETS_SIDE_BY_SIDE
         at_once &= self._ranges is None
 
         def show(done: float) -> None:
-            progress(
-                f"{verb} board {min(len(found) + 1, total)} of {total}", len(found) + done, total
-            )
+            progress(f"{verb} board {min(finished + 1, total)} of {total}", finished + done, total)
 
         def within(task: str, done: float, whole: float) -> None:
             if stopped.is_set():  # so that Ctrl-C need not wait for the other threads' boards
@@ -198,7 +183,8 @@ class BoardSet:
             try:
                 show(0)
                 for result in Threads(threads if at_once else 1).map(work_on, self.boards):
-                    found.append(result)
+                    yield result
+                    finished += 1
                     show(0)
             finally:
                 stopped.set()

@@ -258,10 +258,10 @@ class _Job:
         solved: list[tuple[list[float], float, int]] = []
         try:
             if players:
-                boards.respond(players, measured, self.threads, progress)
+                measured.extend(boards.responses(players, self.threads, progress))
             if self.tolerance and self._wants_equilibrium(boards.information_sets):
-                boards.solve(self.tolerance, solved, self.threads, progress)
-        finally:
+                solved.extend(boards.equilibria(self.tolerance, self.threads, progress))
+        finally:  # `extend` keeps what came before an interruption
             self._update(boards=decks[: len(measured) or len(solved)])
             if solved:
                 responses, values, iterations = map(list, zip(*solved, strict=True))

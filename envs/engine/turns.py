@@ -35,6 +35,16 @@ def observe_for(policy: Any, tables: TableBatch, rows: Array) -> tuple[Array, Ar
     return tables.observe(rows, features=None if reads is None else reads == FEATURES)
 
 
+def turns_at(policy: Any, tables: TableBatch, rows: Array) -> dict[str, Array]:
+    """The movers' turns, as a `Policy` gets them."""
+    observation, mask = observe_for(policy, tables, rows)
+    seats = tables.array["player"][rows].astype(np.int64)
+    turns = {"observation": observation, "action_mask": mask}
+    if getattr(policy, "reads_history", False):
+        turns["history"] = tables.history_tokens(rows, seats)
+    return turns | {"table": rows, "seat": seats}
+
+
 def turns_by_policy(
     tables: TableBatch, rows: Array, movers: Array, policies: list[Any]
 ) -> Iterator[tuple[Any, Array, dict[str, Array]]]:
@@ -42,13 +52,7 @@ def turns_by_policy(
     for number, policy in enumerate(policies):
         indices = np.flatnonzero(movers == number)
         if len(indices):
-            own_rows = rows[indices]
-            observation, mask = observe_for(policy, tables, own_rows)
-            seats = tables.array["player"][own_rows].astype(np.int64)
-            turns = {"observation": observation, "action_mask": mask}
-            if getattr(policy, "reads_history", False):
-                turns["history"] = tables.history_tokens(own_rows, seats)
-            yield policy, indices, {**turns, "table": own_rows, "seat": seats}
+            yield policy, indices, turns_at(policy, tables, rows[indices])
 
 
 def checked_actions(policy: Any, turns: dict[str, Array], actions: Any) -> Array:

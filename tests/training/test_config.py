@@ -28,6 +28,12 @@ def test_a_shipped_recipe_survives_being_saved(name, tmp_path):
     assert load_config(tmp_path / "saved.toml") == load_config(name)
 
 
+def test_the_recipes_that_name_mirror_descent_have_its_term():
+    recipes = [each for each in map(load_config, shipped_configs()) if each.algorithm == "mmd"]
+    assert recipes
+    assert all(min(recipe.proximity) > 0 for recipe in recipes)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     path = tmp_path / "my récipe.toml"

@@ -18,7 +18,7 @@ def test_it_is_pretrained_on_every_board_and_hard_to_exploit():
     for spec in LATE, boards.boards[0]:
         with warnings.catch_warnings(action="error"):
             assert load_agent("pretrained", spec).id.startswith("pretrained-v3 ")
-    assert boards.exploitability(load_agent("pretrained", LATE), threads=1) < 0.35
+    assert boards.measure(load_agent("pretrained", LATE), threads=1).exploitability < 0.35
     with warnings.catch_warnings(action="ignore"):
         assert load_agent("pretrained-v2", LATE).id.startswith("pretrained-v2 ")
 

@@ -68,12 +68,7 @@ def test_a_share_of_nothing_is_left_out():
     assert DECLINED not in style.style
 
 
-@pytest.mark.parametrize("players", [2, 3])
-def test_false_hole_cards_cost_only_an_agent_that_reads_its_own(players):
-    spec, loss = (
-        game_spec("cow_poke_race", num_players=players),
-        SCRIPT["loss_with_false_hole_cards"],
-    )
-    assert loss(spec, "greedy", 600, 0)[1][0] > 0
-    low, high = loss(spec, "random", 600, 0)[1]
-    assert low < 0 < high
+def test_the_script_measures_self_play():
+    rows = dict(SCRIPT["self_play"](game_spec("cow_poke_race"), "caller", 20, 0))
+    assert [*rows] == [*HEADLINES, "the dealer's edge"]
+    assert rows["showdowns"] == "100.0%"

@@ -12,7 +12,7 @@ from pokerzoo.envs import GameSpec
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.resolve import Resolver
 from pokerzoo.training.arena import evaluate
-from pokerzoo.training.over_boards import BoardSet, OverBoards
+from pokerzoo.training.over_boards import BoardSet
 from pokerzoo.training.ranges.boards import TEST_SEED, as_players_know
 from pokerzoo.training.storage import runs
 from pokerzoo.training.storage.files import open_text, write_atomically
@@ -60,9 +60,8 @@ class Exploitability(Measure):
     def _figures(self, agent: Agent, spec: GameSpec, seed: int) -> list[float]:
         if self.resolve_after is not None:
             agent = Resolver(agent, self.resolve_after)
-        found: list[list[list[float]]] = []
-        BoardSet(as_players_know(spec), self.board_seed, self.size).respond([agent], found, 1)
-        return OverBoards([by_seat for [by_seat] in found]).by_board
+        boards = BoardSet(as_players_know(spec), self.board_seed, self.size)
+        return boards.measure(agent, threads=1).by_board
 
 
 @dataclass(frozen=True)

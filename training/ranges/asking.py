@@ -10,7 +10,7 @@ from pokerzoo.envs.compile.bits import lowest_bit
 from pokerzoo.envs.compile.jit import entry
 from pokerzoo.envs.engine.chance import derive
 from pokerzoo.envs.engine.table_batch import TableBatch
-from pokerzoo.envs.engine.turns import observe_for
+from pokerzoo.envs.engine.turns import turns_at
 
 ROWS_PER_CALL = 2048  # few enough for Ctrl-C to work soon, even if the policy searches
 
@@ -39,11 +39,7 @@ def policy_at(
     answers = []
     for first in range(0, len(rows), ROWS_PER_CALL):
         part = rows[first : first + ROWS_PER_CALL]
-        observations, masks = observe_for(policy, tables, part)
-        turns = {"observation": observations, "action_mask": masks, "table": np.arange(len(part))}
-        turns["seat"] = tables.array["player"][part].astype(np.int64)
-        if policy.reads_history:
-            turns["history"] = tables.history_tokens(part)
+        turns = turns_at(policy, tables, part) | {"table": np.arange(len(part))}
         if memories is not None:
             turns["table"] = memories[first : first + ROWS_PER_CALL]
         elif policy.keeps_memory:

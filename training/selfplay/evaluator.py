@@ -51,7 +51,7 @@ class Evaluator:
         evaluated = (each for each in run.log if "panel" in each)
         earlier = [each for each in evaluated if run.checkpoint_at(each["steps"]).exists()]
         if self._boards:
-            row["exploitability"] = self._boards.exploitability(agent, self._config.threads)
+            row["exploitability"] = self._boards.measure(agent, self._config.threads).exploitability
             best = min([row, *earlier], key=lambda each: each.get("exploitability", np.inf))
             return row | {"best_steps": best["steps"]}
         margins = {row["steps"]: 0.0}

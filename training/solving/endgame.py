@@ -16,7 +16,8 @@ from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.agents import Agent, load_agent
 from pokerzoo.training.agents.loading import spec_of
 from pokerzoo.training.agents.tabular import TabularAgent, history_keys
-from pokerzoo.training.ranges.boards import Boards, as_players_know, checked_start
+from pokerzoo.training.ranges.boards import TUNING_SEED, Boards, as_players_know, checked_start
+from pokerzoo.training.ranges.tree import Tree
 from pokerzoo.training.ranges.walk import INFORMATION_SETS, check_size
 from pokerzoo.training.solving import cfr
 from pokerzoo.training.solving.information_sets import InformationSets, information_sets_of
@@ -92,6 +93,18 @@ def boards_of(game: Any, board_seed: int) -> Iterator[GameSpec]:
     return Boards(as_players_know(spec)).of_seed(
         whole_number("board_seed", board_seed, 0, MAX_SEED)
     )
+
+
+def sets_on_a_board(spec: GameSpec) -> int:
+    """Count the information sets, which every board has alike. It refuses what `Endgame` does."""
+    return Tree(next(boards_of(spec, TUNING_SEED))).information_sets
+
+
+def is_solvable(spec: GameSpec, most_sets: float = math.inf) -> bool:
+    try:
+        return sets_on_a_board(spec) <= most_sets
+    except ValueError:
+        return False
 
 
 class Endgame:

@@ -22,10 +22,11 @@ from pokerzoo.training.selfplay.algorithm import (
     check_two_players,
     register_algorithm,
 )
-from pokerzoo.training.selfplay.algorithms.exact_descent import ExactDescent, is_solvable
+from pokerzoo.training.selfplay.algorithms.exact_descent import ExactDescent
 from pokerzoo.training.selfplay.collector import Collector
 from pokerzoo.training.selfplay.config import TrainConfig
 from pokerzoo.training.selfplay.ppo import NO_REGULARISERS, PPO
+from pokerzoo.training.solving.endgame import MOST_SETS_TO_LIST, is_solvable
 
 _RESPONSE_STEPS = 2  # for each of the policy's, so that the response keeps up
 _WHOLE_HANDS = 64  # steps at a table; each of the response's rollouts starts from fresh deals
@@ -47,7 +48,8 @@ class ExploitabilityDescent(PPO):
         if policy.keeps_memory:
             raise ValueError("it needs a network without memory")
         self._exact = None
-        if flag("exact", exact) and seated == {"self"} and all(map(is_solvable, specs)):
+        may_be_exact = flag("exact", exact) and seated == {"self"}
+        if may_be_exact and all(is_solvable(spec, MOST_SETS_TO_LIST) for spec in specs):
             self._exact, self.rollout_share = ExactDescent(self), 0
             return
         self.response = PPO(copy.deepcopy(network), _response_config(config))

@@ -17,28 +17,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pokerzoo.envs import GameSpec
 from pokerzoo.training.agents.neural import NeuralAgent
 from pokerzoo.training.networks.running import device_of, run_network
-from pokerzoo.training.ranges.boards import TUNING_SEED, Boards, as_players_know
+from pokerzoo.training.ranges.boards import TUNING_SEED
 from pokerzoo.training.selfplay.optimizer import update_moving_average
 from pokerzoo.training.selfplay.ppo import PPO
-from pokerzoo.training.solving import Endgame
-from pokerzoo.training.solving.endgame import MOST_SETS_TO_LIST
+from pokerzoo.training.solving import Endgame, boards_of
 from pokerzoo.training.solving.information_sets import InformationSets
 
 _BOARDS = 8  # that a gradient step learns from; one alone would pull toward its own face-up cards
 _LEAST_STAKE = 0.1  # chips or points, so that a set whose moves are all alike is sampled too
 Batch = dict[str, Tensor]
-
-
-def is_solvable(spec: GameSpec) -> bool:
-    """Whether the solver can list every information set of one of the game's boards."""
-    try:
-        endgame = Endgame(_board_of(spec, TUNING_SEED))
-    except ValueError:
-        return False
-    return endgame.subgame.tree.information_sets <= MOST_SETS_TO_LIST
 
 
 class ExactDescent:
@@ -51,7 +40,7 @@ class ExactDescent:
     def learn(self, steps: int) -> dict[str, float]:
         ppo, config = self._ppo, self._ppo.config
         spec = self._specs[ppo.random.integers(len(self._specs))]
-        board = _board_of(spec, int(ppo.random.integers(TUNING_SEED + 1, 2**63)))
+        board = next(boards_of(spec, int(ppo.random.integers(TUNING_SEED + 1, 2**63))))
         agent = NeuralAgent(cast(Any, ppo.network.eval()), spec)
         sets = Endgame(board, num_threads=config.threads).action_values(agent, "best_response")
         self._latest.append(self._sample(sets, agent))
@@ -100,7 +89,3 @@ class ExactDescent:
         gain = (log_policy.softmax(dim=1) * gains).sum(dim=1) @ batch["weight"] / len(values)
         value_loss = nn.functional.mse_loss(values, batch["target"])
         return config.value_weight * value_loss - gain + ppo.penalty(batch, log_policy)
-
-
-def _board_of(spec: GameSpec, seed: int) -> GameSpec:
-    return next(Boards(as_players_know(spec)).of_seed(seed))
