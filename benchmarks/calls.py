@@ -11,17 +11,19 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from uuid import uuid4
 
 import gymnasium
+import numpy as np
 
 from pokerzoo.cli import app
 from pokerzoo.envs import Position, game_spec
 from pokerzoo.training.agents import load_agent
 from pokerzoo.training.ranges import ranges
-from pokerzoo.training.solving import Endgame, boards_of
+from pokerzoo.training.solving import Endgame, InformationSets, boards_of
 
 SEED = 7  # which nothing was tuned on
 _TINY = "--set total_steps=8192 --set evaluations=1 --set panel_deals=2"
@@ -43,6 +45,16 @@ def action_values(boards: int) -> None:
     agent = load_agent("pretrained", game_spec("cow_poke_late"))
     for board in islice(boards_of("cow_poke_late", SEED), boards):
         Endgame(board).action_values(agent, against="best_response")
+
+
+def turns(count: int) -> None:
+    _information_sets().turns(np.random.default_rng(SEED).integers(50_000, size=count))
+
+
+@cache
+def _information_sets() -> InformationSets:
+    board = next(boards_of("cow_poke_late", SEED))
+    return Endgame(board).action_values("pretrained")
 
 
 def ranges_of(positions: int) -> None:
@@ -82,6 +94,7 @@ WORK: dict[str, tuple[Work, int, str]] = {
     "`solve`, a small network": (command(f"{_ON_BOARDS} pretrained --agents-only"), 6, "boards"),
     "`solve`, equilibria": (command(_ON_BOARDS), 4, "boards"),
     "`action_values`": (action_values, 3, "boards"),
+    "`InformationSets.turns`": (turns, 20_000, "sets"),
     "`ranges`": (ranges_of, 6, "positions"),
     "`evaluate resolve`": (
         command(f"evaluate {_RACE} resolve pretrained --deals {{n}}"),
@@ -100,6 +113,11 @@ WORK: dict[str, tuple[Work, int, str]] = {
         command(f"sweep israeli_poker --out {{new}} {_TINY} --seeds {{n}}"),
         2,
         "tiny runs",
+    ),
+    "`benchmark`, one row": (
+        command("benchmark ppo --game cow_poke_late --out {new} --scale {n}e-2"),
+        1,
+        "% of the steps",
     ),
     "`results --against`": (command("results of_{n} --against group_0"), 20, "runs"),
     "`curves`": (command("curves of_{n} --out {new}.png"), 20, "runs"),

@@ -34,6 +34,16 @@ def test_against_a_best_response_the_rewards_are_the_exploitability():
     assert (turns["action_mask"] == sets.legal[rows]).all()
 
 
+def test_the_turns_of_many_sets_are_those_of_each_in_any_order():
+    endgame = Endgame(game_spec("cow_endgame_small"))
+    agent = endgame.equilibrium(tolerance=0.1).agent  # it reads the history
+    sets = endgame.action_values(agent)
+    rows = np.random.default_rng(0).choice(len(sets), 10_000)
+    turns = sets.turns(rows)
+    assert agent.action_probs(turns) == pytest.approx(sets.probabilities[rows], abs=1e-6)
+    assert (turns["observation"][-1] == sets.turns(rows[-1])["observation"][0]).all()
+
+
 def test_an_agent_whose_inputs_do_not_decide_its_policy_is_refused():
     with pytest.raises(ValueError, match="keeps memory"):
         Endgame(game_spec("cow_endgame_tiny")).action_values({"random": 1, "greedy": 1})

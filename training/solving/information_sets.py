@@ -65,20 +65,20 @@ class InformationSets:
         rows = np.atleast_1d(np.arange(len(self))[rows])
         if not len(rows):
             raise ValueError("choose at least one information set")
-        seats = self.seats[rows]
-        parts = [
-            self._questions[seat].turns(
-                self._agent, *(each[rows[seats == seat]] for each in self._sets)
-            )
-            for seat in np.unique(seats)
-        ]
-        if self._agent.reads_history:
-            longest = max(part["history"].shape[1] for part in parts)
-            for part in parts:
-                missing = longest - part["history"].shape[1]
-                part["history"] = np.pad(part["history"], [(0, 0), (0, missing), (0, 0)])
-        in_order = seats.argsort(kind="stable").argsort()
-        turns = {key: np.concatenate([part[key] for part in parts])[in_order] for key in parts[0]}
+        agent, seats, turns = self._agent, self.seats[rows], dict[str, Array]()
+        asked = {seat: self._questions[seat] for seat in np.unique(seats)}
+        length = max(each.history_length for each in asked.values()) if agent.reads_history else 0
+        for seat, questions in asked.items():
+            own = np.flatnonzero(seats == seat)
+            for part in questions.batches(len(own), agent.reads_history):  # which fit the cache
+                batch = questions.turns(agent, *(each[rows[own[part]]] for each in self._sets))
+                if length:
+                    missing = length - questions.history_length
+                    batch["history"] = np.pad(batch["history"], [(0, 0), (0, missing), (0, 0)])
+                for key, values in batch.items():
+                    if key not in turns:
+                        turns[key] = np.empty((len(rows), *values.shape[1:]), values.dtype)
+                    turns[key][own[part]] = values
         return turns | {"table": np.arange(len(rows))}
 
 

@@ -115,6 +115,10 @@ class Questions:
         """Return these information sets as the turns that `reader`, an agent, would be given."""
         return self._turns(reader, choices, self._decks_for(choices, holdings, orders))
 
+    @property
+    def history_length(self) -> int:
+        return self._histories.length
+
     def histories(self, choices: Array, holdings: Array, order: int) -> Array:
         """Return the tokens of these information sets."""
         return self._histories.tokens(choices, self._decks_for(choices, holdings, order))
@@ -123,7 +127,7 @@ class Questions:
         """Split so many information sets into equal batches, which are smaller with histories."""
         size = _LARGE_BATCH if len(self._seat.nodes) > _CHOICES_FOR_LARGE else _SMALL_BATCH
         if with_history:
-            size = max(min(size, _TOKENS_PER_BATCH // self._histories.length), 1)
+            size = max(min(size, _TOKENS_PER_BATCH // self.history_length), 1)
         parts = -(-count // size)
         return (slice(count * n // parts, count * (n + 1) // parts) for n in range(parts))
 
