@@ -13,15 +13,17 @@ from pokerzoo.training.networks.checkpoint import load_checkpoint
 from pokerzoo.training.solve import solve
 
 pytestmark = pytest.mark.filterwarnings("ignore:pretrained.* was trained with")
-LATE = Path(models.__file__).with_name("cow_poke_v0-race_late-v3.safetensors")
-MODELS = sorted({*LATE.parent.glob("*.safetensors")} - {LATE})
+FOLDER = Path(models.__file__).parent
+LATE = sorted(FOLDER.glob("*_late-v*.safetensors"))
+MODELS = sorted({*FOLDER.glob("*.safetensors")} - {*LATE})
 
 
-def test_the_model_for_boards_is_far_less_exploitable_than_greedy_and_than_its_forerunner():
+@pytest.mark.parametrize("path", LATE, ids=lambda path: path.stem)
+def test_a_model_for_boards_is_far_less_exploitable_than_greedy_and_than_self_play(path):
     """It is judged so because even an equilibrium wins very little from `greedy` there."""
-    agents = ["pretrained", "pretrained-v2", "greedy"]
+    agents = ["pretrained-" + path.stem.rpartition("-")[2], "pretrained-v2", "greedy"]
     solution = solve("cow_poke_late", agents, boards=8, board_seed=1, tolerance=None)
-    assert solution.responses[0][0].id.endswith(hashlib.sha256(LATE.read_bytes()).hexdigest())
+    assert solution.responses[0][0].id.endswith(hashlib.sha256(path.read_bytes()).hexdigest())
     assert solution.responses[0][1].exploitability < 0.3
     assert [gap.ci95[0] > 0 for gap in solution.differences] == [True, True]
 

@@ -17,10 +17,11 @@ def test_it_is_pretrained_on_every_board_and_hard_to_exploit():
     boards = BoardSet(LATE, TUNING_SEED, count=4)
     for spec in LATE, boards.boards[0]:
         with warnings.catch_warnings(action="error"):
-            assert load_agent("pretrained", spec).id.startswith("pretrained-v3 ")
+            assert load_agent("pretrained", spec).id.startswith("pretrained-v4 ")
     assert boards.measure(load_agent("pretrained", LATE), threads=1).exploitability < 0.35
     with warnings.catch_warnings(action="ignore"):
-        assert load_agent("pretrained-v2", LATE).id.startswith("pretrained-v2 ")
+        for older in "pretrained-v2", "pretrained-v3":
+            assert load_agent(older, LATE).id.startswith(f"{older} ")
 
 
 @pytest.mark.parametrize(
@@ -33,5 +34,6 @@ def test_it_is_pretrained_on_every_board_and_hard_to_exploit():
 )
 def test_no_other_table_gets_it(spec):
     assert pinned_name("pretrained", spec) == "pretrained-v2"
-    with pytest.raises(ValueError, match="ships no pretrained-v3"):
-        load_agent("pretrained-v3", spec)
+    for name in "pretrained-v3", "pretrained-v4":
+        with pytest.raises(ValueError, match=f"ships no {name}"):
+            load_agent(name, spec)
