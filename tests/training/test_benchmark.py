@@ -9,6 +9,8 @@ import pytest
 from scipy import stats
 from training_help import pokerzoo
 
+from pokerzoo.envs import game_spec
+from pokerzoo.training.agents.names import pinned_name
 from pokerzoo.training.experiments import protocol
 from pokerzoo.training.experiments.benchmark_folder import (
     LOGGED,
@@ -67,9 +69,9 @@ def test_the_baselines_kept_to_the_protocol(algorithm):
     scores, trials = baselines()
     assert trials[algorithm].keys() == set(map(" ".join, protocol.points_of(GRIDS[algorithm])))
     assert len(trials[algorithm]) == TRIALS
-    for game in {LATE, *(s.game for s in scores)}:
-        config, (seeds, measures) = config_of(algorithm, game), GAMES[game]
-        for measure in measures:
+    for game in GAMES:
+        config, seeds = config_of(algorithm, game), GAMES[game].seeds
+        for measure in protocol.measures_of(algorithm, game):
             own = [s for s in scores if (*s[:2], s.measure) == (algorithm, game, measure.name)]
             assert [s.seed for s in own] == list(range(seeds))
             assert all(0 <= s.steps - config.total_steps < config.rollout_size for s in own)
@@ -189,8 +191,15 @@ def test_an_algorithm_keeps_its_own_defaults_and_gets_twelve_trials(monkeypatch)
 def test_the_methods_that_use_the_tree_are_not_among_the_others():
     own = [Score(DESCENT, LATE, seed, 1, 1, EXACT, 0.2) for seed in range(3)]
     plain, *_, tree = tables_of(baselines().updated_by(Results(own, {})).scores)
-    assert DESCENT not in [name for name, _ in plain.rows]
+    assert DESCENT not in [name for name, *_ in plain.rows]
     assert [DESCENT, "0.200 ± 0.000"] in tree.rows
+
+
+def test_the_shipped_descent_is_the_shipped_model_and_meets_its_goal():
+    own = [s.value for s in baselines().scores if (s.algorithm, s.measure) == (DESCENT, EXACT)]
+    assert len(own) == protocol.DESCENT_SEEDS
+    assert np.mean(own) <= 0.25
+    assert protocol.DESCENT_RECIPE.endswith(pinned_name("pretrained", game_spec(LATE))[-2:])
 
 
 def test_differences_are_paired_and_corrected_for_their_number():

@@ -74,7 +74,7 @@ def benchmark(
         scale: Multiplies every budget of steps. The row's name has it, unless it is 1.
         resume: Whether to go on with the runs that `out` already holds.
         workers: How many processes to use, and what they import.
-        progress: Called with the present stage, the runs that are done and the number of all.
+        progress: Called with the present stage, the work done and its total.
 
     Returns:
         The results, and the runs that failed. A trial that diverges is no failure: it just loses.
@@ -111,6 +111,7 @@ class _Task(NamedTuple):
     config: TrainConfig
     spec: GameSpec
     measures: list[Measure]
+    seconds: int  # that it usually takes
 
     def has_diverged(self) -> bool:
         return read_run(self.path).status == DIVERGED
@@ -150,8 +151,8 @@ class _Job:
     resume: bool
     workers: Workers
     progress: Callable[[str, float, float], None]
-    total: int = 0  # of the runs
-    done: dict[str, float] = field(default_factory=dict)  # the share of each
+    total: int = 0  # the usual seconds of all the runs
+    done: dict[str, float] = field(default_factory=dict)  # each run's part of those, so far
 
     def choice_without_trials(
         self, name: str, games: list[str], grid: Sequence[str]
@@ -183,7 +184,7 @@ class _Job:
         if not tasks:
             raise ValueError(f"{DESCENT} is trained only in {TUNING_GAME}")
         self.workers.check({t.name: t.config for t in tasks if not t.is_trained()}, self.folder)
-        self.total = len(tasks)
+        self.total = sum(task.seconds for task in tasks)
 
     def tune(self, trials: _Trials) -> tuple[dict[str, Point], dict[str, str]]:
         """Return the best point of each algorithm whose trials all ended, and the failures."""
@@ -202,16 +203,17 @@ class _Job:
         """Bring the runs to their ends, and measure them. Returns the cause of each failure."""
 
         def advance(name: str, share: float) -> None:
-            self.done[name] = share
+            self.done[name] = share * seconds[name]
             self.progress(stage, sum(self.done.values()), self.total)
 
-        self.done |= {task.name: task.is_done() for task in tasks}
+        seconds = {task.name: task.seconds for task in tasks}
+        self.done |= {task.name: task.is_done() * task.seconds for task in tasks}
         waiting = [task for task in tasks if not self.done[task.name]]
         if tasks:
             self.workers.say(f"{stage}: {len(waiting)} of {len(tasks)} runs to do.")
         work = {task.name: partial(task.complete, self.workers.imports) for task in waiting}
         causes = self.workers.run(work, [task.config for task in waiting], advance) if work else {}
-        self.done |= dict.fromkeys(work, 1)
+        self.done |= seconds
         return causes
 
     def _group(
@@ -222,15 +224,18 @@ class _Job:
         config = protocol.config_of(algorithm, game, [*self.settings, *point])
         steps = config.total_steps * self.scale * (protocol.TRIAL_SHARE if stage == TUNING else 1)
         config = config.replace(total_steps=math.ceil(steps))
+        measures = protocol.measures_of(algorithm, game)
+        seconds = protocol.DESCENT_SECONDS if algorithm == DESCENT else GAMES[game].seconds
         if stage == TUNING:
             config = config.replace(seed=protocol.TRIAL_SEED, evaluations=1)
+            measures, seconds = [TRIAL_MEASURE], protocol.TRIAL_SECONDS
         spec = load_config(protocol.source_of(algorithm, game)).specs()[0]
-        share, tasks = min(self.scale / _LEAST_SCALE_IN_FULL, 1), []
-        for run, own in runs_of({name: config}, self.folder, seeds, self.resume).items():
-            final = protocol.measures_of(algorithm, game, own.seed)
-            measures = [m.thinned(share) for m in (final if stage == FINAL else [TRIAL_MEASURE])]
-            tasks.append(_Task(run, self.folder / run, own, spec, measures))
-        return tasks
+        measures = [each.thinned(min(self.scale / _LEAST_SCALE_IN_FULL, 1)) for each in measures]
+        configs = runs_of({name: config}, self.folder, seeds, self.resume)
+        return [
+            _Task(run, self.folder / run, own, spec, measures, seconds)
+            for run, own in configs.items()
+        ]
 
 
 def _check_keys(grid: Sequence[str], settings: Sequence[str]) -> None:

@@ -172,7 +172,7 @@ def _scores_of(run: Run, name: str, algorithm: str, game: str) -> Iterator[Score
     if run.status == FINISHED and GAMES[game].measures[0].stored_in(run) is not None:
         column = next(filter(run.last.__contains__, LOGGED))
         yield from (score(r, LOGGED[column], r[column]) for r in read_log(run.path) if column in r)
-    for measure in protocol.measures_of(algorithm, game, run.seed):
+    for measure in protocol.measures_of(algorithm, game):
         value = math.nan if run.status == DIVERGED else measure.stored_in(run)
         if value is not None:
             yield score(run.last, measure.name, value)

@@ -115,14 +115,12 @@ def _column(scores: Sequence[Score], game: str, measure: str) -> dict[str, str]:
 
 
 def _tree_rows(scores: Sequence[Score]) -> Iterator[list[str]]:
-    for name in sorted(_names(scores), key=_is_descent, reverse=True):
-        rows = {name: EXACT} if _is_descent(name) else {}
-        rows[f"resolve:agent=({name}) on fewer boards"] = protocol.RESOLVED.name
-        rows[f"{name} on those, without it"] = protocol.UNRESOLVED.name
-        for label, measure in rows.items():
-            if any((s.algorithm, s.measure) == (name, measure) for s in scores):
-                seeds = protocol.DESCENT_SEEDS if measure == EXACT else protocol.BLUEPRINT_SEEDS
-                yield [label, _cell(_by_seed(scores, name, measure), seeds, True)]
+    for name in filter(_is_descent, _names(scores)):
+        yield [name, _cell(_by_seed(scores, name, EXACT), protocol.DESCENT_SEEDS, True)]
+    resolved = [score for score in scores if score.measure == protocol.RESOLVED.name]
+    for name in _names(resolved):
+        by_seed = _by_seed(resolved, name, protocol.RESOLVED.name)
+        yield [f"resolve:agent=({name})", _cell(by_seed, GAMES[TUNING_GAME].seeds, True)]
 
 
 def _by_seed(scores: Sequence[Score], name: str, measure: str) -> dict[int, float]:
@@ -154,6 +152,4 @@ def _curve(scores: Sequence[Score], axis: str) -> Curve:
 
 
 def _as_code(name: str) -> str:
-    """Mark the name as code, but not the words after it."""
-    code, space, words = name.partition(" on ")
-    return "`{}`".format(code.replace("`", "'").replace("|", r"\|")) + space + words
+    return "`{}`".format(name.replace("`", "'").replace("|", r"\|"))

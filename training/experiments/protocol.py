@@ -20,23 +20,25 @@ Point = tuple[str, ...]  # of a grid, as settings such as "entropy=0.2"
 class Game(NamedTuple):
     seeds: int
     measures: list[Measure]
+    seconds: int  # that a run usually takes with its measures, which paces the progress bar
 
 
 EXACT, SEARCH, PRETRAINED = "exploitability", "reward_against_search", "reward_against_pretrained"
 GAMES = {
-    "cow_poke_late": Game(10, [Exploitability(EXACT, 256)]),
-    "cow_poke_middle": Game(5, [Exploitability(EXACT, 32)]),
-    "cow_poke_blitz": Game(3, [Exploitability(EXACT, 2)]),
+    "cow_poke_late": Game(10, [Exploitability(EXACT, 256)], 35),
+    "cow_poke_middle": Game(5, [Exploitability(EXACT, 32)], 40),
+    "cow_poke_blitz": Game(3, [Exploitability(EXACT, 2)], 110),
     "cow_poke_race": Game(
-        5, [Reward(SEARCH, 2000, "search-v1"), Reward(PRETRAINED, 2000, "pretrained-v2")]
+        5, [Reward(SEARCH, 2000, "search-v1"), Reward(PRETRAINED, 2000, "pretrained-v2")], 30
     ),
     "israeli_poker": Game(
-        5, [Reward(SEARCH, 1000, "search-v0"), Reward(PRETRAINED, 1000, "pretrained-v1")]
+        5, [Reward(SEARCH, 1000, "search-v0"), Reward(PRETRAINED, 1000, "pretrained-v1")], 30
     ),
 }
 
 TUNING_GAME, TRIALS, TRIAL_SEED = "cow_poke_late", 12, 100
 TRIAL_SHARE = 0.5  # of the steps of a final run
+TRIAL_SECONDS, DESCENT_SECONDS = 10, 500  # as in `Game`
 TRIAL_MEASURE = Exploitability("tuning_exploitability", 24, TUNING_SEED)
 _RATES = "learning_rate=[1e-3,0],[3e-3,0],[6e-3,0],[1.2e-2,0]"
 _ENTROPIES = "entropy=0.02,0.07,0.2"
@@ -51,11 +53,10 @@ GRIDS = {
     "escher": [_RATES, "gae_lambda=0.3,0.6,0.9"],
 }
 
-# The methods that use the game's tree have a few seeds in the tuning game, and no trials.
-DESCENT, DESCENT_RECIPE, DESCENT_SEEDS = "descent", "cow_poke_late_v3", 3
-BLUEPRINT, BLUEPRINT_SEEDS = "mmd", 2  # the runs that `resolve` begins with
-RESOLVED = Exploitability("resolved_exploitability", 32, resolve_after=3)
-UNRESOLVED = Exploitability("unresolved_exploitability", RESOLVED.size)
+# The methods that use the game's tree run only in the tuning game, and have no trials.
+DESCENT, DESCENT_RECIPE, DESCENT_SEEDS = "descent", "cow_poke_late_v4", 3
+BLUEPRINT = "mmd"  # the runs that `resolve` begins with
+RESOLVED = Exploitability("resolved_exploitability", 256, resolve_after=3)
 
 
 def source_of(algorithm: str, game: str) -> str | Path:
@@ -74,9 +75,8 @@ def config_of(algorithm: str, game: str, settings: Sequence[str] = ()) -> TrainC
     return config.replace(**changes_in(settings))
 
 
-def measures_of(algorithm: str, game: str, seed: int) -> list[Measure]:
-    is_blueprint = (algorithm, game) == (BLUEPRINT, TUNING_GAME) and seed < BLUEPRINT_SEEDS
-    return GAMES[game].measures + [RESOLVED, UNRESOLVED] * is_blueprint
+def measures_of(algorithm: str, game: str) -> list[Measure]:
+    return GAMES[game].measures + [RESOLVED] * ((algorithm, game) == (BLUEPRINT, TUNING_GAME))
 
 
 def usual_grid(algorithm: str) -> list[str]:
