@@ -32,7 +32,7 @@ class Histories:
             [np.pad(part, [(0, 0), (0, longest - part.shape[1]), (0, 0)]) for part in parts]
         )
         self._open_places = tree.holdings.open_places
-        self.length = len(self._shared) + longest
+        self.length: int = len(self._shared) + longest
 
     def tokens(self, numbers: Array, decks: Array) -> Array:
         """Return the tokens at these of the nodes, by their place in the list, each with a deck."""
