@@ -49,6 +49,12 @@ def tokens_of(tables: Array, events: Array, rows: Array, seats: Array, length: i
     return tokens
 
 
+def padded(histories: Array, length: int) -> Array:
+    """Pad a batch of histories to at least `length` tokens. If it has them, it is not copied."""
+    lacking = length - histories.shape[1]
+    return np.pad(histories, [(0, 0), (0, lacking), (0, 0)]) if lacking > 0 else histories
+
+
 def _padding(count: int, length: int) -> Array:
     return np.zeros((count, length, len(COLUMNS)), np.int8)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
-from pokerzoo.envs.engine.history import CARD, PLACE
+from pokerzoo.envs.engine.history import CARD, PLACE, padded
 from pokerzoo.training.ranges.tree import Tree
 
 _EVENTS_PER_PASS = 2**18
@@ -28,9 +28,7 @@ class Histories:
             for first in range(0, len(nodes), step)
         ]
         longest = max(part.shape[1] for part in parts)
-        self._own = np.concatenate(
-            [np.pad(part, [(0, 0), (0, longest - part.shape[1]), (0, 0)]) for part in parts]
-        )
+        self._own = np.concatenate([padded(part, longest) for part in parts])
         self._open_places = tree.holdings.open_places
         self.length: int = len(self._shared) + longest
 

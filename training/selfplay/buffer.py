@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.history import padded
 from pokerzoo.envs.engine.resources import Recycler
 from pokerzoo.training.selfplay.algorithm import END, OPEN
 
@@ -96,12 +97,7 @@ class Buffer:
                 empty: Any = self._recycler.empty if name == "observation" else np.empty
                 self._arrays[name] = empty((self._capacity, *array.shape[1:]), array.dtype)
             if name == "history":  # as long as the longest hand so far
-                self._arrays[name] = _padded(self._arrays[name], array.shape[1])
-                array = _padded(array, self._arrays[name].shape[1])
+                self._arrays[name] = padded(self._arrays[name], array.shape[1])
+                array = padded(array, self._arrays[name].shape[1])
             self._arrays[name][rows] = array
         self._count = rows.stop
-
-
-def _padded(histories: Array, length: int) -> Array:
-    lacking = length - histories.shape[1]
-    return np.pad(histories, [(0, 0), (0, lacking), (0, 0)]) if lacking > 0 else histories

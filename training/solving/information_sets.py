@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pokerzoo.envs.arrays import Array
+from pokerzoo.envs.engine.history import padded
 from pokerzoo.envs.engine.resources import Threads
 from pokerzoo.training.solving.questions import Questions, Turns
 from pokerzoo.training.solving.subgame import Subgame
@@ -73,8 +74,7 @@ class InformationSets:
             for part in questions.batches(len(own), agent.reads_history):  # which fit the cache
                 batch = questions.turns(agent, *(each[rows[own[part]]] for each in self._sets))
                 if length:
-                    missing = length - questions.history_length
-                    batch["history"] = np.pad(batch["history"], [(0, 0), (0, missing), (0, 0)])
+                    batch["history"] = padded(batch["history"], length)
                 for key, values in batch.items():
                     if key not in turns:
                         turns[key] = np.empty((len(rows), *values.shape[1:]), values.dtype)
