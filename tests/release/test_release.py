@@ -47,6 +47,8 @@ def reopened(folder, name):
     """The release's pickle, after it has also passed through one of today's."""
     if name == "openspiel":  # the tests of integrations have it, and run this file too
         pytest.importorskip("pyspiel")
+        if folder.name == "98f3cc6":  # its states always needed the games to be registered first
+            import pokerzoo.envs.openspiel  # noqa: F401
     return pickle.loads(pickle.dumps(pickle.loads((folder / f"{name}.pickle").read_bytes())))
 
 
